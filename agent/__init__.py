@@ -1,0 +1,1 @@
+"""Everything around the engine: the turn, the reader, models, the store and the interfaces."""
