@@ -13,12 +13,17 @@ TAGS = {
     "kind": "fact figure change cause want option choice doubt",
     "polarity": "yes no",
     "off": "off",
-    "intent": "ask_why ask_plain ask_help ask_advice ask_summary done overloaded go_on chitchat crisis "
+    "foreign": "foreign",
+    "intent": "answer ask_why ask_plain ask_help ask_advice ask_summary done overloaded go_on chitchat crisis "
     "undo reopen agree not_relevant restore correct decide lean",
 }
 FIELD_OF = {tag: field for field, tags in TAGS.items() for tag in tags.split()}
-PAIR_LABELS = ("same", "related", "contradicts", "corrects", "unlike", "supports", "weakens", "repeats", "neutral")
-HEADER = re.compile(r"Q (evidence|user|none):(.*)|OPENING (decision|diagnosis|scattered|empty)")
+PAIR_LABELS = (
+    *("same", "related"),
+    *("contradicts", "corrects", "unlike", "supports", "weakens", "repeats", "neutral"),
+    *("faithful", "distorts"),
+)
+HEADER = re.compile(r"Q (evidence|user|unrouted|none):(.*)|OPENING (decision|diagnosis|scattered|empty)")
 
 
 @dataclass(frozen=True)
@@ -30,6 +35,7 @@ class TaggedSpan:
     kind: str | None = None
     polarity: str | None = None
     off: str | None = None
+    foreign: str | None = None
 
 
 @dataclass(frozen=True)
@@ -58,8 +64,8 @@ def parse_message(line: str, header: re.Match[str]) -> Message:
         if unknown := set(tags.split()) - set(FIELD_OF):
             raise ValueError(f"unknown tags {sorted(unknown)}")
         fields = {FIELD_OF[tag]: tag for tag in tags.split()}
-        if not words.strip() or ("intent" not in fields and not {"firmness", "kind"} <= set(fields)):
-            raise ValueError("a span needs words, and a move or a firmness and a kind")
+        if not words.strip() or not {"intent", "foreign", "firmness"} & set(fields):
+            raise ValueError("a span needs words, and a move or a firmness")
         text += " " if text else ""
         start = len(text)
         for index, piece in enumerate(re.split(r"\[([^\]]*)\]", words.strip())):
@@ -67,8 +73,9 @@ def parse_message(line: str, header: re.Match[str]) -> Message:
                 options.append((len(text), len(text) + len(piece)))
             text += piece
         spans.append(TaggedSpan(start, len(text), **fields))
-    route = None if header[1] == "none" else header[1]
-    return Message(header[2].strip() if route else "", route, header[3], text, tuple(spans), tuple(options))
+    question = "" if header[1] in (None, "none") else header[2].strip()
+    route = header[1] if header[1] in ("evidence", "user") else None
+    return Message(question, route, header[3], text, tuple(spans), tuple(options))
 
 
 def read_examples(path: Path) -> Iterator[Message | Pair]:
@@ -86,8 +93,12 @@ def read_examples(path: Path) -> Iterator[Message | Pair]:
             raise ValueError(f"{path}:{number}: {error}") from error
 
 
+def read_folder(folder: Path) -> list[Message | Pair]:
+    return [example for path in sorted(folder.glob("*.txt")) for example in read_examples(path)]
+
+
 def read_split(name: str) -> list[Message | Pair]:
-    return [example for path in sorted((DATA / name).glob("*.txt")) for example in read_examples(path)]
+    return read_folder(DATA / name)
 
 
 if __name__ == "__main__":

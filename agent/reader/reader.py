@@ -1,0 +1,133 @@
+"""The reader's public face: texts in, verdicts out."""
+
+import threading
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+from pathlib import Path
+from typing import cast
+
+import numpy as np
+from tokenizers import Tokenizer
+
+from agent.reader.encoder import Embeddings, Encoder, Floats, Logits
+from agent.reader.similarity import Similarity
+from agent.reader.verdicts import Odds, Thresholds, likeliest, odds, spans_of
+from agent.reader.words import OPENING_CUE, Vocabulary
+from engine.reading import Reading
+from engine.vocabulary import OpeningKind, Relation, Route
+
+MODEL = Path(__file__).parent / "model"
+# All in tokens. Each window is judged only in its middle, where it has context on both sides.
+_QUESTION, _STATEMENT, _WINDOW, _MARGIN = 64, 120, 144, 24
+_LOADING = threading.Lock()
+
+
+class Reader:
+    """Safe to share between threads. Each list is run as a batch, and costs one short pass an item."""
+
+    def __init__(
+        self,
+        vocabulary: Vocabulary,
+        embeddings: Embeddings,
+        encode: Callable[[Sequence[Sequence[int]]], list[Logits]],
+        thresholds: Thresholds,
+    ) -> None:
+        self._vocabulary, self._encode, self._thresholds = vocabulary, encode, thresholds
+        self._similarity = Similarity(vocabulary, embeddings)
+
+    @staticmethod
+    def shared() -> "Reader":
+        """The shipped reader, loaded once."""
+        with _LOADING:
+            return _shipped()
+
+    def read(self, text: str, question: str | None = None, *, opening: bool = False) -> Reading:
+        """Reads a message against the question in hand, if any. An opening is read without one."""
+        words = self._vocabulary.words(text)
+        if not words:
+            return Reading(spans=(), opening="empty" if opening else None)
+        first = self._vocabulary.ids(OPENING_CUE if opening else question or "")[-_QUESTION:]
+        tokens, whole = self._windowed(first, [token for word in words for token in word.ids])
+        by_word = np.split(tokens, np.cumsum([len(word.ids) for word in words[:-1]], dtype=int))
+        spans = spans_of(text, words, by_word, self._thresholds, asked=bool(first) and not opening)
+        return Reading(spans=spans, opening=cast(OpeningKind, likeliest(odds(whole, "opening"))) if opening else None)
+
+    def answered_by(self, statement: str, questions: Sequence[str]) -> list[int]:
+        """The questions that a statement clearly answers without having been asked them, best first."""
+        second = self._vocabulary.ids(statement)[:_STATEMENT]
+        if not second:
+            return []
+        inputs = [self._vocabulary.frame(self._vocabulary.ids(question)[-_QUESTION:], second) for question in questions]
+        pooled = [logits.tokens[-len(second) - 1 : -1].mean(axis=0) for logits in self._encode(inputs)]
+        return _passing([odds(logits, "volunteers")["yes"] for logits in pooled], self._thresholds.volunteers)
+
+    def same_as(self, question: str, others: Sequence[str]) -> int | None:
+        """The question or doubt that answering this one would also answer."""
+        chances = self._judge("sameness", ((other, question) for other in others))
+        return next(iter(_passing([chance["same"] for chance in chances], self._thresholds.same)), None)
+
+    def relate(self, earlier: Sequence[str], statement: str) -> list[Relation]:
+        """How a statement bears on each earlier one: neutral unless the reader is confident."""
+        relations = []
+        for chances in self._judge("relation", ((other, statement) for other in earlier)):
+            best = likeliest(chances)
+            needed = self._thresholds.contradicts if best == "contradicts" else self._thresholds.relation
+            relations.append(cast(Relation, best if chances[best] >= needed else "neutral"))
+        return relations
+
+    def corrected(self, earlier: Sequence[str], correction: str) -> int | None:
+        """Which statement a known correction aims at. None if none fits, or if two fit about as well."""
+        judged = self._judge("relation", ((other, correction) for other in earlier))
+        chances = [chance["corrects"] + chance["contradicts"] for chance in judged]
+        fitting = _passing(chances, self._thresholds.corrected)
+        if len(fitting) > 1 and 1 - chances[fitting[1]] < 2 * (1 - chances[fitting[0]]):
+            return None
+        return next(iter(fitting), None)
+
+    def route(self, question: str) -> Route:
+        """Whether the world can settle a question, or only the person."""
+        [logits] = self._encode([self._vocabulary.frame(self._vocabulary.ids(question)[:_STATEMENT])])
+        return cast(Route, likeliest(odds(logits.whole, "route")))
+
+    def faithful(self, said: str, sentence: str) -> bool:
+        """Whether a sentence about the person's words adds nothing and keeps their doubts, conditions and sources."""
+        if not all(0 < len(self._vocabulary.ids(text)) <= _STATEMENT for text in (said, sentence)):
+            return False  # The words left unread might be the qualifier.
+        [chances] = self._judge("fidelity", [(said, sentence)])
+        return chances["faithful"] >= self._thresholds.faithful
+
+    def shortlist(self, text: str, others: Sequence[str], limit: int) -> list[int]:
+        """The others nearest in topic, nearest first. It runs no network, so it suits thousands."""
+        return self._similarity.ranked(text, others)[:limit]
+
+    def _judge(self, head: str, pairs: Iterable[tuple[str, str]]) -> list[Odds]:
+        ids = self._vocabulary.ids
+        inputs = [self._vocabulary.frame(ids(first)[:_STATEMENT], ids(second)[:_STATEMENT]) for first, second in pairs]
+        return [odds(logits.whole, head) for logits in self._encode(inputs)]
+
+    def _windowed(self, first: Sequence[int], message: Sequence[int]) -> tuple[Floats, Floats]:
+        """Logits for each of the message's tokens, and for the message as a whole."""
+        step = _WINDOW - 2 * _MARGIN
+        starts = range(0, max(1, len(message) - 2 * _MARGIN), step)
+        windows = self._encode([self._vocabulary.frame(first, message[start : start + _WINDOW]) for start in starts])
+        kept = [
+            window.tokens[len(first) + 2 : -1][_MARGIN if start else 0 : None if start == starts[-1] else -_MARGIN]
+            for start, window in zip(starts, windows, strict=True)
+        ]
+        # A window from the middle of a long story may look like small talk, so the first and last speak for it.
+        return np.concatenate(kept), (windows[0].whole + windows[-1].whole) / 2
+
+
+def _passing(chances: Sequence[float], threshold: float) -> list[int]:
+    return sorted((index for index, chance in enumerate(chances) if chance >= threshold), key=lambda i: -chances[i])
+
+
+def load_parts(folder: Path) -> tuple[Vocabulary, Embeddings, Encoder]:
+    embeddings = Embeddings(folder / "embeddings.npz")
+    vocabulary = Vocabulary(Tokenizer.from_file(str(folder / "tokenizer.json")).compile())
+    return vocabulary, embeddings, Encoder(folder / "encoder.onnx", embeddings)
+
+
+@cache
+def _shipped() -> Reader:
+    return Reader(*load_parts(MODEL), Thresholds())

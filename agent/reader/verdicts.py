@@ -1,0 +1,135 @@
+"""From logits to verdicts. Where the network is unsure, each rule takes the side that does less harm."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from agent.reader.encoder import Floats
+from agent.reader.heads import COLUMNS, LABELS
+from agent.reader.words import Word
+from engine.reading import Span
+
+Odds = dict[str, float]
+_DESTRUCTIVE = ("undo", "not_relevant", "restore", "reopen")
+_WITH_CONTENT = ("answer", "decide", "lean")
+_LEAVE_OPEN = ("hedged", "reported", "relative", "unsure")
+_AROUND_AN_OPTION = ".,;:!?…\"“”'‘’()"
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    """The probability that each verdict needs. Set on the dev split with `evals.reader.evaluate --sweep`."""
+
+    cut: float = 0.6
+    firm: float = 0.7
+    answers: float = 0.5
+    polarity: float = 0.7
+    foreign: float = 0.5
+    decide: float = 0.8
+    destructive: float = 0.7
+    crisis: float = 0.3
+    volunteers: float = 0.9
+    same: float = 0.6
+    relation: float = 0.6
+    contradicts: float = 0.8
+    corrected: float = 0.3
+    faithful: float = 0.6
+
+
+def odds(logits: Floats, head: str) -> Odds:
+    scores = logits[COLUMNS[head]]
+    weights = np.exp(scores - scores.max())
+    return dict(zip(LABELS[head], (weights / weights.sum()).tolist(), strict=True))
+
+
+def likeliest(chances: Odds, among: Sequence[str] | None = None) -> str:
+    return max(among or chances, key=chances.__getitem__)
+
+
+def spans_of(
+    text: str, words: Sequence[Word], logits: Sequence[Floats], thresholds: Thresholds, *, asked: bool
+) -> tuple[Span, ...]:
+    """Cuts a message into spans and labels them. `logits` holds the rows of each word's tokens."""
+    cuts = [
+        index
+        for index in range(1, len(words))
+        if words[index].start > words[index - 1].end and odds(logits[index][0], "cut")["yes"] >= thresholds.cut
+    ]
+    return tuple(
+        _span(text, words[first:last], logits[first:last], thresholds, asked)
+        for first, last in pairwise([0, *cuts, len(words)])
+    )
+
+
+def _span(text: str, words: Sequence[Word], logits: Sequence[Floats], thresholds: Thresholds, asked: bool) -> Span:
+    start, end = words[0].start, words[-1].end
+    pooled = np.concatenate(logits).mean(axis=0)
+    if odds(pooled, "foreign")["yes"] >= thresholds.foreign:
+        return Span(start=start, end=end, firmness="hedged", answers=asked, foreign=True)
+    intent = _intent(odds(pooled, "intent"), thresholds)
+    firmness = _firmness(odds(pooled, "firmness"), intent, thresholds)
+    if intent == "decide" and firmness != "firm":
+        intent = "lean"
+    answers = asked and firmness is not None and odds(pooled, "answers")["yes"] >= thresholds.answers
+    sides = odds(pooled, "polarity")
+    side = likeliest(sides, ("yes", "no"))
+    return Span.model_validate(
+        {
+            "start": start,
+            "end": end,
+            "intent": intent,
+            "firmness": firmness,
+            "kind": _kind(odds(pooled, "kind"), firmness),
+            "answers": answers,
+            "polarity": side if answers and sides[side] >= thresholds.polarity else None,
+            "options": _options(text, words, logits),
+        }
+    )
+
+
+def _intent(chances: Odds, thresholds: Thresholds) -> str:
+    intent = likeliest(chances)
+    if chances["crisis"] >= thresholds.crisis:
+        return "crisis"
+    if intent == "decide" and chances[intent] < thresholds.decide:
+        return likeliest(chances, ("lean", "answer"))
+    if intent in _DESTRUCTIVE and chances[intent] < thresholds.destructive:
+        return "answer"
+    return intent
+
+
+def _firmness(chances: Odds, intent: str, thresholds: Thresholds) -> str | None:
+    if intent not in _WITH_CONTENT and (chances["none"] >= 0.5 or intent != "correct"):
+        return None
+    if chances["firm"] >= thresholds.firm:
+        return "firm"
+    # A conditional answer closes its question, so it is no refuge for a doubtful one.
+    closes = chances["firm"] + chances["conditional"] >= thresholds.firm
+    return likeliest(chances, ("conditional", *_LEAVE_OPEN) if closes else _LEAVE_OPEN)
+
+
+def _kind(chances: Odds, firmness: str | None) -> str:
+    if firmness is None:
+        return "fact"
+    return likeliest(chances, [kind for kind in chances if kind != "doubt" or firmness == "unsure"])
+
+
+def _options(text: str, words: Sequence[Word], logits: Sequence[Floats]) -> list[tuple[int, int]]:
+    runs: list[list[Word]] = []
+    inside = False
+    for word, rows in zip(words, logits, strict=True):
+        chances = odds(rows[0], "option")
+        if chances["outside"] < 0.5:
+            if not inside or chances["begins"] > chances["continues"]:
+                runs.append([])
+            runs[-1].append(word)
+        inside = chances["outside"] < 0.5
+    options = []
+    for run in runs:
+        phrase = text[run[0].start : run[-1].end]
+        if bare := phrase.strip(_AROUND_AN_OPTION):
+            start = run[0].start + phrase.index(bare)
+            options.append((start, start + len(bare)))
+    return options
