@@ -1,0 +1,47 @@
+"""The schema. A change here needs a migration."""
+
+from sqlalchemy import Column, ForeignKey, Index, Integer, MetaData, String, Table, Text
+
+metadata = MetaData()
+
+
+def case_key() -> Column[str]:
+    """Whatever holds this column is deleted with its case."""
+    return Column("case_id", String(64), ForeignKey("cases.id", ondelete="CASCADE"), primary_key=True)
+
+
+# An index over the log, for listing. Everything in it but the owner can be rebuilt from the events.
+cases = Table(
+    "cases",
+    metadata,
+    Column("id", String(64), primary_key=True),
+    Column("owner", String(255), nullable=False),
+    Column("title", Text, nullable=False),
+    Column("seq", Integer, nullable=False),
+    Column("turn", Integer, nullable=False),
+    Column("started_at", String(32), nullable=False),
+    Column("updated_at", String(32), nullable=False),
+    Index("cases_by_owner", "owner", "updated_at"),
+)
+
+events = Table(
+    "events",
+    metadata,
+    case_key(),
+    Column("seq", Integer, primary_key=True, autoincrement=False),
+    Column("type", String(32), nullable=False),
+    Column("turn", Integer),
+    Column("key", String(255)),
+    Column("body", Text, nullable=False),
+    Index("events_by_turn", "case_id", "turn"),
+    Index("events_by_key", "case_id", "key", unique=True),
+)
+
+# Only a cache of the fold: a migration may empty it.
+snapshots = Table(
+    "snapshots",
+    metadata,
+    case_key(),
+    Column("seq", Integer, primary_key=True, autoincrement=False),
+    Column("body", Text, nullable=False),
+)

@@ -1,0 +1,71 @@
+"""The shape of the question library and the phrasebook. Their text lives in prompts/."""
+
+from typing import Literal
+
+from engine.proposal import AddQuestion
+from engine.records import Finding, Origin
+from engine.vocabulary import Frozen, Pattern, Route
+
+# A longer quotation would bury the question that carries it, and a shortened one could lose its qualifier.
+LONGEST_QUOTED = 220
+
+
+class Angle(Frozen):
+    """One thing that a good adviser asks. `{quote}` and `{other}` stand for the words that raised a follow-up."""
+
+    topic: str
+    text: str
+    plain: str
+    why: str
+    route: Route
+    help: str
+    label: str | None = None
+    only: Literal["few_options", "several_options"] | None = None
+    job: str | None = None
+    """What a small model is told to ask. Without one, the library's wording is used as it stands."""
+
+
+class Plan(Frozen):
+    core: tuple[str, ...]
+    """Covered or set aside before a case can end."""
+    further: tuple[str, ...]
+    """Asked only if the person wants to go on after that."""
+
+
+class Library(Frozen):
+    plans: dict[Pattern, Plan]
+    angles: dict[str, Angle]
+    phrases: dict[str, tuple[str, ...]]
+
+    def phrase(self, name: str, turn: int, **values: str) -> str:
+        """One of the phrase's wordings, taken in rotation."""
+        wordings = self.phrases[name]
+        return wordings[turn % len(wordings)].format(**values)
+
+    def question(
+        self, angle: str, pattern: Pattern, origin: Origin = "library", *raised_by: Finding, parent: str | None = None
+    ) -> AddQuestion:
+        entry = self.angles[angle]
+        quotes = dict(zip(("quote", "other"), (quoted(finding.proposition) for finding in raised_by), strict=False))
+        return AddQuestion(
+            text=entry.text.format(**quotes),
+            label=(entry.label or entry.text).format(**quotes),
+            plain=entry.plain.format(**quotes),
+            why=entry.why,
+            route=entry.route,
+            pattern=pattern,
+            topic=entry.topic,
+            origin=origin,
+            angle=angle,
+            parent_id=parent,
+            rests_on=tuple(finding.id for finding in raised_by),
+        )
+
+
+def quoted(words: str) -> str:
+    return f"“{' '.join(words.split()).rstrip(',;')}”"
+
+
+def cited(finding: Finding) -> str:
+    """A finding with its question, since "Yes." means nothing alone."""
+    return f"{finding.question} {quoted(finding.proposition)}" if finding.question else quoted(finding.proposition)

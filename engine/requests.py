@@ -1,0 +1,206 @@
+"""Serves what the person asked for, ahead of the policy: a reason, help, advice, a confirmation, a button, a crisis."""
+
+from engine.behaviours import Choice, Reply, asking, carry_on, heard, joined, offering, say, summarise
+from engine.commitment import PLAIN_WORDS
+from engine.corrections import candidates
+from engine.draft import Draft
+from engine.effects import short
+from engine.library import cited, quoted
+from engine.records import Finding, Question
+from engine.selection import next_question
+from engine.steps import Action, Ask, Do
+from engine.understanding import qualified, standing
+
+
+def request(draft: Draft) -> str | None:
+    """The name of the request that shapes this turn, if there is one."""
+    intent = draft.intent
+    if isinstance(draft.step, Ask):
+        return "own_question"
+    if draft.action:
+        return draft.action
+    if intent == "crisis" or (draft.case.frame.pattern and not draft.is_opening and _needs_serving(draft)):
+        return intent
+    if intent in ("ask_why", "ask_plain", "chitchat") and draft.asked:
+        return intent
+    return "decline" if draft.before.frame.pending.kind == "confirmation" and intent == "answer" else None
+
+
+def _needs_serving(draft: Draft) -> bool:
+    if draft.intent == "decide":
+        return _decision(draft) is not None
+    if draft.intent == "correct":
+        return not draft.answer
+    return draft.intent in ("ask_why", "ask_plain", "ask_help", "ask_advice", "chitchat")
+
+
+def respond(draft: Draft) -> Reply:
+    if draft.action:
+        return _acted(draft, draft.action)
+    match request(draft):
+        case "own_question":
+            return _own_question(draft, draft.case.questions[draft.target or ""])
+        case "crisis":
+            return Reply(behaviour="pause", lead=say(draft, "crisis"))
+        case "decide":
+            return _confirm_first(draft)
+        case "decline":
+            return _resume(draft, say(draft, "not_decided"))
+        case "correct":
+            return _which_correction(draft)
+        case "ask_advice":
+            return offering(draft, "summarise", _suggested(draft) or _advice(draft), _still_in_hand(draft))
+        case "ask_help":
+            return _help(draft)
+        case "ask_why" | "ask_plain":
+            return _explain(draft)
+        case _:
+            return _resume(draft, draft.help or say(draft, "chitchat"))
+
+
+def _still_in_hand(draft: Draft) -> Question | None:
+    question = draft.case.in_hand
+    return question if question and question.status == "open" and not question.dormant else None
+
+
+def _resume(draft: Draft, lead: str) -> Reply:
+    """Say something, then go back to the question in hand as it was put, or on to the next."""
+    question, pending = _still_in_hand(draft), draft.case.frame.pending
+    if question is None:
+        return carry_on(draft, lead)
+    return asking(question, lead, wording=pending.text if pending.kind in ("question", "offer") else None)
+
+
+def _own_question(draft: Draft, question: Question) -> Reply:
+    twin = draft.case.questions.get(question.same_as or "")
+    if twin is None:
+        return asking(question, say(draft, "own_question"))
+    merge = Choice(label=say(draft, "button_merge"), step=Do(do="merge", target=question.id))
+    lead = say(draft, "own_question_twin", question=quoted(twin.label.rstrip("?")))
+    return asking(question, lead).model_copy(update={"choices": (merge,)})
+
+
+def _explain(draft: Draft) -> Reply:
+    asked, question = draft.asked, _still_in_hand(draft)
+    if asked is None:
+        return _resume(draft, draft.help or say(draft, "why_in_general"))
+    if question and draft.intent == "ask_plain":
+        return asking(question, draft.help or joined(say(draft, "plainer"), asked.why), "clarify", question.plain)
+    return _resume(draft, joined(draft.help or asked.why, "" if question else heard(draft)))
+
+
+def _suggested(draft: Draft) -> str:
+    return say(draft, "suggestion", help=draft.help) if draft.help else ""
+
+
+def _help(draft: Draft) -> Reply:
+    about = draft.asked or draft.case.questions.get(draft.before.frame.last_addressed or "")
+    stock = draft.library.angles[about.angle if about else "own_evidence"].help
+    lead = _suggested(draft) or joined(say(draft, "suggestion", help=stock), say(draft, "help_limit"), by="\n\n")
+    return _resume(draft, lead)
+
+
+def _advice(draft: Draft) -> str:
+    """What their own statements come to. It adds nothing to them."""
+    case = draft.case
+    findings = [finding for finding in standing(case) if finding.id != case.frame.central_id]
+    lean = case.eligible(case.frame.lean_id)
+
+    def listed(name: str, chosen: list[Finding]) -> str:
+        lines = [f"• {qualified(cited(finding), finding)}" for finding in chosen if finding != lean][-3:]
+        return "\n".join([say(draft, name), *lines]) if lines else ""
+
+    unsettled = [q for status in ("to_find_out", "tentative") for q in case.live_questions() if q.status == status]
+    check = next(iter(unsettled), None) or next_question(case)
+    return joined(
+        say(draft, "advice_lean", quote=quoted(lean.proposition)) if lean else say(draft, "advice_even"),
+        listed("advice_wants", [f for f in findings if f.kind == "want" and f.commitment != "unsure"]),
+        listed("advice_guesses", [f for f in findings if f.kind != "want" and f.commitment in ("hedged", "reported")]),
+        say(draft, "advice_check", question=quoted(check.label.rstrip("?"))) if check else "",
+        by="\n\n",
+    )
+
+
+def _decision(draft: Draft) -> Finding | None:
+    chosen = (f for f in draft.findings if (span := draft.span_of(f.id)) and span.intent == "decide")
+    return next((finding for finding in chosen if finding.commitment == "firm"), None)
+
+
+def _aside(draft: Draft, reply: Reply) -> Reply:
+    """Put something to the person without losing the question in hand."""
+    question = _still_in_hand(draft)
+    return reply.model_copy(update={"question_id": question.id if question else None})
+
+
+def _confirm_first(draft: Draft) -> Reply:
+    decision = _decision(draft)
+    assert decision
+    choices = (
+        Choice(label=say(draft, "button_confirm"), step=Do(do="confirm")),
+        Choice(label=say(draft, "button_not_yet"), step=Do(do="next")),
+    )
+    lead, wording = say(draft, "decided", quote=quoted(decision.quote)), say(draft, "confirm")
+    return _aside(
+        draft,
+        Reply(
+            behaviour="clarify",
+            lead=lead,
+            puts="confirmation",
+            wording=wording,
+            finding_id=decision.id,
+            choices=choices,
+        ),
+    )
+
+
+def _which_correction(draft: Draft) -> Reply:
+    held = draft.findings[0] if draft.findings else None
+    if held is None:
+        return _aside(draft, Reply(behaviour="clarify", puts="correction", wording=say(draft, "correct_what")))
+    choices = tuple(
+        Choice(label=short(finding.proposition), step=Do(do="correct", target=finding.id, text=held.proposition))
+        for finding in candidates(draft, held.quote)[:4]
+    )
+    wording = say(draft, "correct_which")
+    return _aside(
+        draft, Reply(behaviour="clarify", puts="correction", wording=wording, finding_id=held.id, choices=choices)
+    )
+
+
+def _acted(draft: Draft, action: Action) -> Reply:
+    case, target = draft.case, draft.target or ""
+    if action == "summarise":
+        return summarise(draft)
+    if action == "next":
+        return _next(draft)
+    if action == "undo":
+        return _resume(draft, say(draft, "undone" if draft.earlier else "nothing_to_undo"))
+    if not target:
+        return _resume(draft, say(draft, f"cannot_{action}"))
+    if action == "confirm":
+        return summarise(draft)
+    if action in ("reopen", "focus", "merge"):
+        question = case.questions[target]
+        return asking(question, say(draft, f"did_{action}"), wording=question.text)
+    if action == "done":
+        question = case.questions[target]
+        state = "answered" if question.status == "answered" else "partly" if case.latest_answer(question) else "empty"
+        return _resume(draft, say(draft, f"did_done_{state}"))
+    finding = case.findings.get(target)
+    words = quoted(finding.proposition if finding else case.interpretations[target].added)
+    firmness = PLAIN_WORDS[finding.commitment] if finding else ""
+    lead = say(draft, f"did_{action}", quote=words, firmness=firmness)
+    if action == "correct" and draft.reading and case.frame.last_behaviour != "acknowledge":
+        return offering(draft, "acknowledge", lead, _still_in_hand(draft))
+    return _resume(draft, lead)
+
+
+def _next(draft: Draft) -> Reply:
+    pending = draft.before.frame.pending
+    if pending.kind in ("offer", "correction"):
+        return _resume(draft, "")
+    if pending.kind == "confirmation":
+        return _resume(draft, say(draft, "not_decided"))
+    if next_question(draft.case) is None:
+        return offering(draft, "summarise", _advice(draft))
+    return carry_on(draft, say(draft, "skipped") if pending.kind == "question" else "")

@@ -1,0 +1,113 @@
+"""Derives every status and confidence from the findings and edges. Nothing else sets them."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from engine.case import Case, revise
+from engine.commitment import HELD, most_cautious, status_after
+from engine.records import Finding, Node, Question
+from engine.vocabulary import Confidence, EdgeKind, NodeStatus, QuestionStatus
+
+Verdict = tuple[NodeStatus, Confidence]
+
+_UNKNOWNS: dict[QuestionStatus, Verdict] = {
+    "answered": ("resolved", "high"),
+    "tentative": ("provisional", "low"),
+    "open": ("unknown", "low"),
+    "to_find_out": ("unknown", "low"),
+    "parked": ("unknown", "low"),
+}
+
+
+def earned_status(case: Case, question: Question) -> QuestionStatus:
+    """The status that its answers give it, whatever the person has pressed."""
+    answer = case.latest_answer(question)
+    return status_after(most_cautious(f.commitment for f in answer), question.route) if answer else "open"
+
+
+def superseded(case: Case) -> set[str]:
+    """Findings that the person has since said no longer hold."""
+    return {edge.target for edge in case.live_edges() if edge.kind == "updates" and edge.provenance.by != "model"}
+
+
+def settle(case: Case) -> None:
+    for question in case.questions.values():
+        status = earned_status(case, question)
+        if question.hold == "reopened":
+            status = "open"
+        elif question.hold == "parked" and status != "answered":
+            status = "parked"
+        revise(case.questions, question.id, status=status, dormant=_dormant(case, question))
+    for node in case.nodes.values():
+        if (excluded := _excluded(case, node)) != node.excluded:
+            revise(case.nodes, node.id, excluded=excluded)
+    ties = _ties(case)
+    for node in case.nodes.values():
+        status_now, confidence = _verdict(case, node, ties.get(node.id, ()))
+        if (status_now, confidence) != (node.status, node.confidence):
+            revise(case.nodes, node.id, status=status_now, confidence=confidence)
+
+
+def _dormant(case: Case, question: Question) -> bool:
+    if question.origin == "library":
+        return False
+    grounds = [case.findings[key] for key in question.rests_on]
+    return any(not finding.eligible or _corrected_since(finding, question.turn) for finding in grounds)
+
+
+def _corrected_since(finding: Finding, turn: int) -> bool:
+    return finding.corrected_turn is not None and finding.corrected_turn > turn
+
+
+def _excluded(case: Case, node: Node) -> bool:
+    if node.id in case.questions:
+        return case.questions[node.id].dormant
+    if interpretation := case.interpretations.get(node.id):
+        ground = case.findings[interpretation.finding_id]
+        stale = ground.proposition != interpretation.supported
+        return interpretation.disposition == "not_relevant" or not ground.eligible or stale
+    if node.id in case.findings:
+        return not case.findings[node.id].eligible
+    # An option stands while the words that named it do.
+    grounds = [case.findings[key] for key in node.provenance.evidence]
+    return not any(finding.eligible and node.label in finding.proposition for finding in grounds)
+
+
+def _ties(case: Case) -> dict[str, list[EdgeKind]]:
+    """For each node, the edges that bear on how far it can be trusted. A model's edges are only suggestions."""
+    ties: dict[str, list[EdgeKind]] = defaultdict(list)
+    gone = superseded(case)
+    for edge in case.live_edges():
+        source = case.findings.get(edge.source)
+        if edge.provenance.by == "model" or source is None or edge.source in gone:
+            continue
+        if edge.kind == "contradicts" and edge.target not in gone:
+            ties[edge.source].append("contradicts")
+        if edge.kind in ("contradicts", "updates"):
+            ties[edge.target].append("contradicts")
+        elif source.commitment in HELD:
+            ties[edge.target].append(edge.kind)
+    return ties
+
+
+def _verdict(case: Case, node: Node, ties: Sequence[EdgeKind]) -> Verdict:
+    if node.id in case.questions:
+        return _UNKNOWNS[case.questions[node.id].status]
+    if interpretation := case.interpretations.get(node.id):
+        return ("supported", "medium") if interpretation.disposition == "agree" else ("provisional", "low")
+    finding = case.findings.get(node.id)
+    if finding is None:
+        return "provisional", "medium"
+    if "contradicts" in ties:
+        return "contradicted", "low"
+    if "weakens" in ties:
+        return "weakened", "low"
+    if finding.commitment == "firm":
+        return "known", "high"
+    if finding.commitment == "conditional":
+        return "known", "medium"
+    if finding.commitment == "unsure":
+        return "unknown", "low"
+    if "supports" in ties:
+        return "supported", "medium"
+    return "provisional", "medium" if finding.disposition == "agree" else "low"

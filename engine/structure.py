@@ -1,0 +1,184 @@
+"""The structure that the engine itself adds around a message's findings, with or without a model.
+
+Each generator is consumed one operation at a time, so it sees the effect of what it has already yielded.
+"""
+
+from collections.abc import Iterator
+
+from engine import proposal as ops
+from engine.commitment import HELD, POSITIONS
+from engine.draft import ORIENT, Draft
+from engine.judge import SHORTLIST, nearest_findings, nearest_questions, same_question
+from engine.library import LONGEST_QUOTED, quoted
+from engine.proposal import Operation
+from engine.records import Finding, Origin, Question
+from engine.selection import open_questions
+from engine.settle import superseded
+from engine.vocabulary import OpeningKind, Pattern
+
+# A long message is recorded whole, but only this many of its findings are compared with the rest of the case.
+MOST_COMPARED = 12
+MOST_DOUBTS = 6
+PATTERNS: dict[OpeningKind, Pattern] = {
+    "decision": "decision",
+    "diagnosis": "diagnosis",
+    "scattered": "prioritisation",
+}
+
+
+def options(draft: Draft) -> Iterator[Operation]:
+    for finding in draft.findings:
+        span = draft.span_of(finding.id)
+        for start, end in span.options if span else ():
+            if (words := draft.words(start, end)) in finding.proposition and words.strip():
+                yield ops.AddOption(finding=finding.id, words=words)
+
+
+def situation(draft: Draft) -> Iterator[Operation]:
+    """An opening sets the central statement and the angles that the case must cover."""
+    if not (draft.reading and draft.reading.opening):
+        return
+    pattern = PATTERNS.get(draft.reading.opening)
+    if pattern is None or not draft.findings:
+        if draft.resolve(ORIENT) == ORIENT:
+            yield draft.library.question(ORIENT, "decision")
+        return
+    stated = [finding for finding in draft.findings if finding.kind == "choice"] or draft.findings
+    central = max(stated, key=lambda finding: len(span.options) if (span := draft.span_of(finding.id)) else 0)
+    yield ops.SetSituation(pattern=pattern, central=None if pattern == "prioritisation" else central.id)
+    yield from angles(draft, draft.library.plans[pattern].core)
+
+
+def angles(draft: Draft, names: tuple[str, ...]) -> Iterator[Operation]:
+    fits = "several_options" if len(draft.case.options()) > 1 else "few_options"
+    for name in names:
+        if draft.resolve(name) == name and draft.library.angles[name].only in (None, fits):
+            yield draft.library.question(name, draft.case.frame.pattern or "decision")
+
+
+def answers(draft: Draft, judged: set[str]) -> Iterator[Operation]:
+    """Link each finding to what it answers. Those that a model has `judged` need its word as well."""
+    fresh = [finding for finding in draft.findings if finding.id not in judged]
+    replies = [finding for finding in fresh if (span := draft.span_of(finding.id)) and span.answers]
+    direct = [finding for finding in replies if finding.kind != "doubt"]
+    if draft.asked:
+        for finding in direct or ([] if draft.answer else replies):
+            yield ops.LinkAnswer(finding=finding.id, question=draft.asked.id)
+    volunteered = [f for f in fresh if f not in replies and f.kind != "choice" and f.commitment in POSITIONS]
+    for finding in volunteered[:MOST_COMPARED]:
+        waiting = _waiting(draft, finding)
+        for index in draft.judge.answered_by(finding.quote, [question.label for question in waiting])[:1]:
+            yield ops.LinkAnswer(finding=finding.id, question=waiting[index].id)
+
+
+def _waiting(draft: Draft, finding: Finding) -> list[Question]:
+    """The questions that a volunteered statement is tried against: those next in line, and those most like it."""
+    unsettled = [question for question in draft.case.live_questions() if question.status != "answered"]
+    both = [*nearest_questions(draft.judge, finding.quote, unsettled), *open_questions(draft.case)[: 2 * SHORTLIST]]
+    return [q for q in {q.id: q for q in both}.values() if not (draft.asked and q.id == draft.asked.id)]
+
+
+def doubts(draft: Draft) -> Iterator[Operation]:
+    voiced = [f for f in draft.findings if f.kind == "doubt" and f.commitment not in HELD]
+    for finding in voiced[:MOST_DOUBTS]:
+        if twin := same_question(draft.judge, finding.quote, draft.case.live_questions()):
+            if finding.id not in twin.answers:
+                yield ops.AddEdge(source=finding.id, target=twin.id, kind="other")
+        else:
+            yield _follow_up(draft, f"doubt_{draft.judge.route(finding.quote)}", "doubt", finding)
+
+
+def condition(draft: Draft) -> Iterator[Operation]:
+    """One follow-up a turn, and none on the answer to another, or the thread would never end."""
+    if draft.intent == "lean" or (draft.asked and draft.asked.origin in ("condition", "lean")):
+        return
+    known = {draft.case.findings[key].quote for q in draft.before.live_questions() for key in q.rests_on}
+    for finding in (*draft.answer, *draft.findings):
+        if finding.commitment == "conditional" and finding.quote not in known:
+            yield _follow_up(draft, "condition", "condition", finding)
+            return
+
+
+def lean(draft: Draft) -> Iterator[Operation]:
+    for finding in draft.findings:
+        span = draft.span_of(finding.id)
+        if span and (span.intent == "lean" or (span.intent == "decide" and finding.commitment != "firm")):
+            yield ops.RecordChoice(finding=finding.id, final=False)
+            if not any(question.origin == "lean" for question in draft.case.live_questions()):
+                yield _follow_up(draft, "change_mind", "lean", finding)
+            return
+
+
+def relations(draft: Draft) -> Iterator[Operation]:
+    if draft.asked and draft.asked.origin in ("contradiction", "comparability"):
+        yield from _outcome_of_check(draft, draft.asked)
+        return
+    gone = superseded(draft.before)
+    earlier = [f for f in draft.before.eligible_findings() if _is_claim(f) and f.id not in gone]
+    causes = [finding for finding in earlier if finding.kind == "cause"][-SHORTLIST:]
+    for finding in [finding for finding in draft.findings if _is_claim(finding)][:SHORTLIST]:
+        others = list(
+            {f.id: f for f in (*nearest_findings(draft.judge, finding.in_context, earlier), *causes)}.values()
+        )
+        verdicts = draft.judge.relate([other.in_context for other in others], finding.in_context)
+        for other, relation in zip(others, verdicts, strict=True):
+            if other.in_context == finding.in_context or relation == "repeats":
+                yield ops.AddEdge(source=finding.id, target=other.id, kind="other")
+            elif relation in ("contradicts", "corrects"):
+                yield from conflict(draft, other, finding)
+            elif relation == "unlike":
+                yield from comparability_check(draft, other, finding)
+            elif (relation == "supports" or relation == "weakens") and other.kind == "cause":
+                yield ops.AddEdge(source=finding.id, target=other.id, kind=relation)
+
+
+def _is_claim(finding: Finding) -> bool:
+    return finding.commitment in POSITIONS and finding.kind not in ("choice", "option", "doubt")
+
+
+def conflict(draft: Draft, old: Finding, new: Finding) -> Iterator[Operation]:
+    if old.kind == "cause":
+        # Rival explanations stand side by side, and a fact against one weakens it.
+        if new.kind != "cause":
+            yield ops.AddEdge(source=new.id, target=old.id, kind="weakens")
+    elif old.target_id and old.target_id == new.target_id and old.commitment not in HELD:
+        yield ops.AddEdge(source=new.id, target=old.id, kind="updates")
+    elif not _already_checking(draft, "contradiction", old, new):
+        yield ops.AddEdge(source=new.id, target=old.id, kind="contradicts")
+        yield _follow_up(draft, "contradiction", "contradiction", old, new)
+
+
+def comparability_check(draft: Draft, first: Finding, second: Finding) -> Iterator[Operation]:
+    if not _already_checking(draft, "comparability", first, second):
+        yield _follow_up(draft, "comparability", "comparability", first, second)
+
+
+def _already_checking(draft: Draft, origin: Origin, *pair: Finding) -> bool:
+    """Each pair is put to the person once, and one pair a turn is enough."""
+    checks = [question for question in draft.case.live_questions() if question.origin == origin]
+    return any(set(q.rests_on) == {finding.id for finding in pair} or q.turn == draft.case.turn for q in checks)
+
+
+def _outcome_of_check(draft: Draft, check: Question) -> Iterator[Operation]:
+    answer = draft.answer
+    if not answer or any(finding.commitment != "firm" for finding in answer):
+        return
+    pair = [draft.case.findings[key] for key in check.rests_on]
+    if check.origin == "comparability":
+        if answer[0].polarity == "yes":
+            yield ops.AddEdge(source=pair[0].id, target=pair[1].id, kind="compares_with")
+        return
+    verdicts = draft.judge.relate([finding.proposition for finding in pair], " ".join(f.quote for f in answer))
+    against = [f for f, verdict in zip(pair, verdicts, strict=True) if verdict in ("contradicts", "corrects")]
+    if len(against) == 1:
+        yield ops.AddEdge(source=answer[0].id, target=against[0].id, kind="updates")
+
+
+def _follow_up(draft: Draft, angle: str, origin: Origin, *raised_by: Finding) -> ops.AddQuestion:
+    parent = draft.asked if origin != "lean" else None
+    pattern = "comparability_check" if origin == "comparability" else draft.case.frame.pattern or "decision"
+    op = draft.library.question(angle, pattern, origin, *raised_by, parent=parent.id if parent else None)
+    changes = {"topic": parent.topic, "route": parent.route} if parent and origin == "condition" else {}
+    if origin == "condition" and len(quoted(raised_by[0].quote)) > LONGEST_QUOTED:
+        changes["text"] = draft.library.phrase("long_condition", draft.case.turn)
+    return op.model_copy(update=changes)

@@ -1,0 +1,105 @@
+"""The composed Current Understanding: quotations, arranged to explain where things stand. It calls no model."""
+
+from collections.abc import Sequence
+
+from engine.case import Case
+from engine.commitment import HELD, PLAIN_WORDS, POSITIONS
+from engine.library import Library, cited, quoted
+from engine.records import Finding, Line, Section
+from engine.settle import superseded
+
+# A section shows its latest lines. The workspace lists every finding.
+MOST_LINES = 8
+
+
+def standing(case: Case) -> list[Finding]:
+    """The findings that still say something: not left out, replaced, repeated, or a don't-know since answered."""
+    gone = superseded(case)
+    for question in case.questions.values():
+        answer = case.latest_answer(question) if question.answers else []
+        if any(finding.commitment in POSITIONS for finding in answer):
+            earlier = [case.findings[key] for key in question.answers if case.findings[key].turn < answer[0].turn]
+            gone.update(finding.id for finding in earlier if finding.commitment not in POSITIONS)
+            gone.update(question.rests_on if question.origin == "doubt" else ())
+    kept = {finding.in_context: finding for finding in case.eligible_findings() if finding.id not in gone}
+    return list(kept.values())
+
+
+def compose(case: Case, library: Library) -> tuple[Section, ...]:
+    findings = standing(case)
+    left = {finding.id: finding for finding in findings}
+
+    def say(name: str, **values: str) -> str:
+        return library.phrase(f"understanding_{name}", 0, **values)
+
+    def single(name: str, key: str | None) -> list[Section]:
+        finding = left.pop(key or "", None)
+        return [Section(lead=say(name, quote=quoted(finding.proposition)))] if finding else []
+
+    def section(name: str, chosen: Sequence[Finding], *, qualify: bool = False) -> list[Section]:
+        lines = _lines([left.pop(finding.id) for finding in chosen if finding.id in left], qualify)
+        if len(lines) > MOST_LINES:
+            lines = [*lines[-MOST_LINES:], Line(text=say("more", count=str(len(lines) - MOST_LINES)))]
+        return [Section(lead=say(name), lines=tuple(lines))] if lines else []
+
+    frame = case.frame
+    sections = single("puzzle" if frame.pattern == "diagnosis" else "decision", frame.central_id)
+    central = case.eligible(frame.central_id)
+    options = [option.label for option in case.options()]
+    if len(options) > 1 and not (central and all(option in central.proposition for option in options)):
+        sections.append(Section(lead=say("options", options="; ".join(map(quoted, options[-MOST_LINES:])))))
+    sections += single("decided", frame.decision_id) or single("lean", frame.lean_id)
+    positions = [finding for finding in findings if finding.commitment in POSITIONS]
+    sections += section("conflict", [f for f in findings if case.nodes[f.id].status == "contradicted"])
+    if causes := [left.pop(f.id) for f in positions if f.kind == "cause" and f.id in left]:
+        lines = tuple(_explanation(case, cause, library) for cause in causes[-MOST_LINES:])
+        sections.append(Section(lead=say("explanations"), lines=lines))
+    wants = [f for f in findings if (f.kind == "want" and f.commitment == "firm") or f.commitment == "relative"]
+    sections += section("wants", wants, qualify=True)
+    sections += section("firm", [finding for finding in findings if finding.commitment == "firm"])
+    sections += section("conditional", [finding for finding in findings if finding.commitment == "conditional"])
+    sections += section("loose", positions, qualify=True)
+    sections += section("unknown", findings)
+    agreed = [i for i in case.interpretations.values() if case.nodes[i.id].status == "supported"]
+    if lines := tuple(Line(text=i.added, cites=(i.finding_id,)) for i in agreed if not case.nodes[i.id].excluded):
+        sections.append(Section(lead=say("agreed"), lines=lines[-MOST_LINES:]))
+    if len(findings) > 4:
+        held = sum(finding.commitment in HELD for finding in findings)
+        sections.append(Section(lead=say("mostly_solid" if held >= 2 * len(findings) / 3 else "much_unchecked")))
+    return tuple(sections)
+
+
+def _lines(findings: Sequence[Finding], qualify: bool) -> list[Line]:
+    """Neighbouring spans of one message, said equally firmly, share a line."""
+    groups: list[list[Finding]] = []
+    for finding in findings:
+        last = groups[-1][-1] if groups else None
+        alike = last and (last.turn, last.question, last.commitment) == (
+            finding.turn,
+            finding.question,
+            finding.commitment,
+        )
+        if last and alike and last.question:
+            groups[-1].append(finding)
+        else:
+            groups.append([finding])
+    lines = []
+    for first, *rest in groups:
+        text = " ".join([cited(first), *(quoted(finding.proposition) for finding in rest)])
+        lines.append(Line(text=qualified(text, first) if qualify else text, cites=(first.id, *(f.id for f in rest))))
+    return lines
+
+
+def qualified(text: str, finding: Finding) -> str:
+    return text if finding.commitment == "firm" else f"{text} ({PLAIN_WORDS[finding.commitment]})"
+
+
+def _explanation(case: Case, cause: Finding, library: Library) -> Line:
+    text, cites = qualified(cited(cause), cause), [cause.id]
+    edges = [e for e in case.live_edges() if e.target == cause.id and e.provenance.by != "model"]
+    for kind in ("supports", "weakens"):
+        if evidence := [case.findings[edge.source] for edge in edges if edge.kind == kind][-2:]:
+            words = " ".join(qualified(cited(finding), finding) for finding in evidence)
+            text += " " + library.phrase(f"understanding_{kind}", 0, evidence=words)
+            cites += [finding.id for finding in evidence]
+    return Line(text=text, cites=tuple(cites))
