@@ -50,6 +50,7 @@ class Settings(BaseSettings):
     mode: Mode | None = None
     model_url: Annotated[str, AfterValidator(base_url)] | None = Field(default=None, repr=False)
     model_timeout: float = Field(default=120, gt=0, allow_inf_nan=False)
+    model_context: int | None = Field(default=None, ge=256, le=1_048_576)
     model_cache: Folder = Field(default_factory=lambda: platformdirs.user_cache_path(_APP) / "models")
     home: Folder = Field(default_factory=lambda: platformdirs.user_data_path(_APP))
     database_url: str | None = Field(default=None, repr=False)

@@ -1,5 +1,6 @@
 """Generative models, behind one seam."""
 
+from agent.models.providers import open_model
 from agent.models.schema import parse_reply, strict_schema
 from agent.models.scripted import ScriptedModel
 from agent.models.seam import Completion, Message, Model, OnProgress, Progress, Request, Schema
@@ -14,6 +15,7 @@ __all__ = [
     "Request",
     "Schema",
     "ScriptedModel",
+    "open_model",
     "parse_reply",
     "strict_schema",
     "terminal_progress",
