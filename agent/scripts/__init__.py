@@ -1,0 +1,1 @@
+"""Scripted conversations: reading them, playing them once, and reporting what held."""

@@ -1,0 +1,42 @@
+import os
+
+import pytest
+
+NO_SKIPS = bool(os.environ.get("CONFIDENCE_NO_SKIPS"))
+PREFIXES = ("CONFIDENCE_", "OPENAI_", "ANTHROPIC_", "OLLAMA_")
+# Large models are downloaded once, into the developer's own cache.
+KEPT = ("CONFIDENCE_MODEL_CACHE",)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_settings(tmp_path_factory):
+    """For the whole session, so that fixtures wider than one test are covered too."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name.upper().startswith(PREFIXES) and name not in KEPT:
+                patch.delenv(name)
+        patch.setenv("CONFIDENCE_HOME", str(tmp_path_factory.mktemp("home")))
+        yield
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    monkeypatch.setenv("CONFIDENCE_HOME", str(tmp_path / "home"))
+    return tmp_path / "home"
+
+
+def _no_skip(report):
+    if NO_SKIPS and report.skipped and not hasattr(report, "wasxfail"):
+        report.outcome = "failed"
+        report.longrepr = f"CONFIDENCE_NO_SKIPS is set. {report.longrepr[2]}"
+    return report
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_runtest_makereport():
+    return _no_skip((yield))
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_make_collect_report():
+    return _no_skip((yield))
