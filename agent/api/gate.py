@@ -1,0 +1,62 @@
+"""What a request must pass before its body is read."""
+
+from collections.abc import Callable, Coroutine
+from typing import Annotated, Any
+
+from fastapi import Depends, Request, Response
+from fastapi.routing import APIRoute
+from fastapi.security import HTTPBearer
+from starlette.exceptions import HTTPException
+from starlette.types import Message, Receive
+
+from agent.api.problems import LARGEST_BODY, Unauthorised
+from agent.service import Conversations
+
+Authenticate = Callable[[Request], str | None]
+
+
+class GatedRoute(APIRoute):
+    """A dependency would be too late: FastAPI reads and parses the body first."""
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+
+        async def gated(request: Request) -> Response:
+            request.state.owner = request.app.state.authenticate(request)
+            if request.state.owner is None:
+                raise Unauthorised("Send 'Authorization: Bearer TOKEN', or sign in to the page.")
+            response = await handle(Request(request.scope, _bounded(request.receive)))
+            response.headers["Cache-Control"] = "no-store"
+            return response
+
+        return gated
+
+
+def _bounded(receive: Receive) -> Receive:
+    """Starlette's own limit replies in plain text, past the handler that gives errors their shape."""
+    size = 0
+
+    async def counting() -> Message:
+        nonlocal size
+        message = await receive()
+        size += len(message.get("body", b""))
+        if size > LARGEST_BODY:
+            raise HTTPException(413)
+        return message
+
+    return counting
+
+
+# The bearer dependency only declares the scheme in the OpenAPI document.
+async def _owner(request: Request, _: Annotated[object, Depends(HTTPBearer(auto_error=False))]) -> str:
+    owner: str = request.state.owner
+    return owner
+
+
+async def _service(request: Request) -> Conversations:
+    service: Conversations = request.app.state.service
+    return service
+
+
+Owner = Annotated[str, Depends(_owner)]
+Service = Annotated[Conversations, Depends(_service)]
