@@ -1,5 +1,6 @@
 """Appends to a case's log and folds it. Every method blocks, so async code calls it in a thread."""
 
+import json
 import threading
 from collections import OrderedDict
 
@@ -8,7 +9,7 @@ from sqlalchemy import Connection, delete, func, insert, select, update
 
 from agent.errors import Conflict, NotFound
 from agent.store.database import Database
-from agent.store.tables import cases, events, snapshots
+from agent.store.tables import cases, events, snapshots, turns
 from engine.case import Case
 from engine.events import Event, StepReceived, TurnCompleted, fold
 from engine.steps import Step
@@ -58,6 +59,7 @@ class Store:
             elif not db.execute(update(cases).where(cases.c.id == case.id, cases.c.seq == case.seq), index).rowcount:
                 raise Conflict("The case was changed or deleted elsewhere. Reload it and try again.")
             db.execute(insert(events), rows)
+            _index_turns(db, case, new)
             if after.seq // SNAPSHOT_EVERY > case.seq // SNAPSHOT_EVERY:
                 _snapshot(db, after)
         return self._remember(after)
@@ -65,7 +67,7 @@ class Store:
     def load(self, owner: str, case_id: str, seq: int | None = None) -> Case:
         """The case now, or as it was after `seq` events."""
         with self.database.transaction() as db:
-            latest = _latest_seq(db, owner, case_id)
+            latest = latest_seq(db, owner, case_id)
             wanted = latest if seq is None else seq
             case = self._recent.get(case_id)
             if case is None or case.seq > wanted:
@@ -79,7 +81,7 @@ class Store:
 
     def events(self, owner: str, case_id: str) -> list[Event]:
         with self.database.transaction() as db:
-            _latest_seq(db, owner, case_id)
+            latest_seq(db, owner, case_id)
             bodies = db.scalars(select(events.c.body).where(events.c.case_id == case_id).order_by(events.c.seq))
             return [_EVENT.validate_json(body) for body in bodies]
 
@@ -87,7 +89,7 @@ class Store:
         query = select(events.c.body).where(events.c.case_id == case_id, events.c.turn >= first).order_by(events.c.seq)
         found: dict[int, Exchange] = {}
         with self.database.transaction() as db:
-            _latest_seq(db, owner, case_id)
+            latest_seq(db, owner, case_id)
             for body in db.scalars(query if limit is None else query.where(events.c.turn < first + limit)):
                 event = _EVENT.validate_json(body)
                 if isinstance(event, StepReceived):
@@ -112,7 +114,7 @@ class Store:
 
     def delete(self, owner: str, case_id: str) -> None:
         with self.database.transaction(write=True) as db:
-            _latest_seq(db, owner, case_id)
+            latest_seq(db, owner, case_id)
             db.execute(delete(cases).where(cases.c.id == case_id))
         with self._lock:
             self._recent.pop(case_id, None)
@@ -133,7 +135,20 @@ def _columns(event: Event) -> dict[str, str | int | None]:
     return {"type": event.type, "turn": event.record.turn if isinstance(event, TurnCompleted) else None, "key": None}
 
 
-def _latest_seq(db: Connection, owner: str, case_id: str) -> int:
+def _index_turns(db: Connection, before: Case, new: tuple[Event, ...]) -> None:
+    latest = {
+        event.record.turn: {"case_id": before.id, "seq": seq, "at": event.at}
+        | event.record.model_dump(include={"turn", "behaviour", "rule", "policy"})
+        | {"preempted": json.dumps(event.record.preempted), "model": event.record.diagnostics.model}
+        for seq, event in enumerate(new, before.seq + 1)
+        if isinstance(event, TurnCompleted)
+    }
+    if latest:
+        db.execute(delete(turns).where(turns.c.case_id == before.id, turns.c.turn.in_(latest)))
+        db.execute(insert(turns), list(latest.values()))
+
+
+def latest_seq(db: Connection, owner: str, case_id: str) -> int:
     """Someone else's case is as absent as one that never was."""
     known = case_id.isascii() and case_id.isprintable()
     seq: int | None = (

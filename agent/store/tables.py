@@ -45,3 +45,41 @@ snapshots = Table(
     Column("seq", Integer, primary_key=True, autoincrement=False),
     Column("body", Text, nullable=False),
 )
+
+
+def _turn_key() -> Column[int]:
+    return Column("turn", Integer, primary_key=True, autoincrement=False)
+
+
+# An index over the log, for filtering and counting turns. `seq` is the event that holds the turn's latest record.
+turns = Table(
+    "turns",
+    metadata,
+    case_key(),
+    _turn_key(),
+    Column("seq", Integer, nullable=False),
+    Column("at", String(32), nullable=False),
+    Column("behaviour", String(32), nullable=False),
+    Column("rule", Text, nullable=False),
+    Column("preempted", Text, nullable=False),
+    Column("policy", Text, nullable=False),
+    Column("model", Text, nullable=False),
+)
+
+labels = Table(
+    "labels",
+    metadata,
+    case_key(),
+    _turn_key(),
+    Column("behaviour", String(32)),
+    Column("note", Text, nullable=False),
+)
+
+thumbs = Table(
+    "thumbs",
+    metadata,
+    case_key(),
+    _turn_key(),
+    Column("value", Integer, nullable=False),
+    Column("comment", Text),
+)
