@@ -48,7 +48,7 @@ def asking(question: Question, lead: str, behaviour: Behaviour = "continue", wor
 def offering(draft: Draft, behaviour: Behaviour, lead: str, question: Question | None = None) -> Reply:
     """A turn that asks nothing always shows a way on, and "ok" takes it."""
     case = draft.case
-    if case_status(case) == "investigating" and (question := question or next_question(case)):
+    if case_status(case) == "investigating" and not case.decided and (question := question or next_question(case)):
         way_on = say(draft, "way_on_paused" if behaviour == "pause" else "way_on")
         return Reply(behaviour=behaviour, lead=joined(lead, way_on, by="\n\n"), question_id=question.id, puts="offer")
     further = draft.library.plans[case.frame.pattern].further if case.frame.pattern else ()
@@ -112,7 +112,8 @@ def _what_changed(draft: Draft) -> str:
     case, did = draft.case, changes(draft)
 
     def words(finding: Finding) -> str:
-        text = quoted(finding.proposition)
+        alike = [f for f in draft.findings if (f.kind, f.commitment) == (finding.kind, finding.commitment)]
+        text = " ".join(quoted(f.proposition) for f in (alike if finding in alike else [finding]))
         return text if len(text) <= LONGEST_QUOTED else say(draft, "what_you_said")
 
     for op in draft.accepted:
@@ -136,7 +137,7 @@ def summarise(draft: Draft, lead: str = "") -> Reply:
     case = draft.case
     status = case_status(case)
     body = Understanding(sections=compose(case, draft.library)).text or say(draft, "nothing_yet")
-    waiting = open_questions(case) if status == "investigating" else []
+    waiting = open_questions(case) if status == "investigating" and not case.decided else []
     parked = [question for question in case.live_questions() if question.status == "parked"]
     lists = [
         say(draft, name, topics=", ".join(list(dict.fromkeys(q.topic.lower() for q in questions))[:8]))

@@ -129,8 +129,8 @@ def _add_finding(op: ops.AddFinding, draft: Draft) -> None:
         kind=op.kind,
         contribution_id=contribution.id,
         turn=case.turn,
-        question=draft.before.frame.pending.text if span.answers else None,
-        polarity=span.polarity if span.answers else None,
+        question=draft.before.frame.pending.text if span.replies else None,
+        polarity=span.polarity if span.replies else None,
     )
     case.findings[finding.id] = finding
     draft.from_span[op.span] = finding.id

@@ -98,7 +98,7 @@ def answer_is_an_answer(op: ops.LinkAnswer, draft: Draft) -> Verdict:
     if op.finding in question.answers:
         return Refusal(code="counted_twice", detail=f"{op.finding} already answers {op.question}.")
     if span and draft.asked and draft.asked.id == op.question:
-        answers = span.answers
+        answers = span.replies
     elif span and question.status != "answered":
         quote = draft.case.findings[op.finding].quote
         answers = op.by == "engine" or bool(draft.judge.answered_by(quote, [question.label]))

@@ -62,8 +62,15 @@ class Library(Frozen):
         )
 
 
-def quoted(words: str) -> str:
-    return f"“{' '.join(words.split()).rstrip(',;')}”"
+class Quotation(str):
+    """In a template, `{quote:.}` ends a sentence: it adds a full stop unless the quotation brings its own."""
+
+    def __format__(self, spec: str) -> str:
+        return str(self) if self[-2] in ".?!…" else self + spec
+
+
+def quoted(words: str) -> Quotation:
+    return Quotation(f"“{' '.join(words.split()).rstrip(',;')}”")
 
 
 def cited(finding: Finding) -> str:

@@ -22,6 +22,11 @@ class Span(Frozen):
     foreign: bool = False
     """Not English, so the reader could not judge it and holds it as hedged."""
 
+    @property
+    def replies(self) -> bool:
+        """A correction, a lean or a decision is about the case, not about the question in hand."""
+        return self.answers and self.intent not in ("correct", "lean", "decide")
+
 
 class Reading(Frozen):
     """A message's spans, in order. Together they hold every character that is not white space."""

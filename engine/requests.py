@@ -29,9 +29,7 @@ def request(draft: Draft) -> str | None:
 def _needs_serving(draft: Draft) -> bool:
     if draft.intent == "decide":
         return _decision(draft) is not None
-    if draft.intent == "correct":
-        return not draft.answer
-    return draft.intent in ("ask_why", "ask_plain", "ask_help", "ask_advice", "chitchat")
+    return draft.intent in ("correct", "ask_why", "ask_plain", "ask_help", "ask_advice", "chitchat")
 
 
 def respond(draft: Draft) -> Reply:

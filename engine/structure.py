@@ -29,7 +29,9 @@ PATTERNS: dict[OpeningKind, Pattern] = {
 def options(draft: Draft) -> Iterator[Operation]:
     for finding in draft.findings:
         span = draft.span_of(finding.id)
-        for start, end in span.options if span else ():
+        # A lean or a decision usually renames an option that the case already has.
+        renames = span and span.intent != "answer" and len(draft.before.options()) > 1
+        for start, end in span.options if span and not renames else ():
             if (words := draft.words(start, end)) in finding.proposition and words.strip():
                 yield ops.AddOption(finding=finding.id, words=words)
 
@@ -59,7 +61,7 @@ def angles(draft: Draft, names: tuple[str, ...]) -> Iterator[Operation]:
 def answers(draft: Draft, judged: set[str]) -> Iterator[Operation]:
     """Link each finding to what it answers. Those that a model has `judged` need its word as well."""
     fresh = [finding for finding in draft.findings if finding.id not in judged]
-    replies = [finding for finding in fresh if (span := draft.span_of(finding.id)) and span.answers]
+    replies = [finding for finding in fresh if (span := draft.span_of(finding.id)) and span.replies]
     direct = [finding for finding in replies if finding.kind != "doubt"]
     if draft.asked:
         for finding in direct or ([] if draft.answer else replies):

@@ -21,8 +21,16 @@ def standing(case: Case) -> list[Finding]:
             earlier = [case.findings[key] for key in question.answers if case.findings[key].turn < answer[0].turn]
             gone.update(finding.id for finding in earlier if finding.commitment not in POSITIONS)
             gone.update(question.rests_on if question.origin == "doubt" else ())
-    kept = {finding.in_context: finding for finding in case.eligible_findings() if finding.id not in gone}
-    return list(kept.values())
+    kept = (_without_withdrawn(case, finding) for finding in case.eligible_findings() if finding.id not in gone)
+    return list({finding.in_context: finding for finding in kept if finding}.values())
+
+
+def _without_withdrawn(case: Case, finding: Finding) -> Finding | None:
+    """A follow-up quotes the words that raised it, so it is not shown once they are withdrawn. Nor is a bare yes to it."""
+    question = case.questions.get(finding.target_id or "")
+    if question is None or not question.dormant:
+        return finding
+    return None if finding.polarity or finding.commitment == "unsure" else finding.model_copy(update={"question": None})
 
 
 def compose(case: Case, library: Library) -> tuple[Section, ...]:

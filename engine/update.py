@@ -90,7 +90,7 @@ def _record_message(draft: Draft, operations: list[Operation]) -> list[Operation
     judged = {key for number, key in draft.from_span.items() if number in labelled}
     submit(draft, structure.answers(draft, judged))
     if draft.asked and not draft.answer:
-        draft.disputed = any(op.question == draft.asked.id for op in links) or any(s.answers for s in draft.spans)
+        draft.disputed = any(op.question == draft.asked.id for op in links) or any(s.replies for s in draft.spans)
     for follow_ups in (structure.relations, structure.doubts, structure.condition, structure.lean):
         submit(draft, follow_ups(draft))
     return [op for op in operations if not isinstance(op, ops.AddFinding | ops.AddOption | ops.LinkAnswer)]

@@ -303,7 +303,7 @@ angles:
   # Follow-ups, which the engine raises from the person's own words.
   condition:
     topic: Conditions
-    text: You said {quote} What would it take to meet that condition?
+    text: You said {quote:.} What would it take to meet that condition?
     label: What would meet the condition in {quote}?
     plain: How likely is it that the condition in {quote} will be met?
     why: Your answer holds only if that does, so it's worth knowing what it hangs on.
@@ -311,7 +311,7 @@ angles:
     help: Work out who controls the condition, and ask them for a yes, a no or a date.
   doubt_evidence:
     topic: Your doubts
-    text: You said {quote} What do you know about that so far?
+    text: You said {quote:.} What do you know about that so far?
     label: "{quote}"
     plain: Who or what could settle {quote}?
     why: You raised it yourself, and it's the kind of thing that can be checked.
@@ -319,7 +319,7 @@ angles:
     help: Ask who would know first-hand, or which document would show it, and go to that source.
   doubt_user:
     topic: Your doubts
-    text: You said {quote} Where do you stand on that, as of today?
+    text: You said {quote:.} Where do you stand on that, as of today?
     label: "{quote}"
     plain: On {quote}, which way does your gut go?
     why: You raised it yourself, and only you can settle it.
@@ -327,9 +327,9 @@ angles:
     help: Try living for a day as if the answer were yes, and a day as if it were no, and notice which is the relief.
   contradiction:
     topic: Things to square
-    text: Earlier you said {quote} and just now {other} Which of the two holds?
+    text: Earlier you said {quote}, and later {other:.} Which of the two holds?
     label: Which holds, {quote} or {other}?
-    plain: I have both {quote} and {other} Which should I go by?
+    plain: I have both {quote} and {other:.} Which should I go by?
     why: They seem to pull against each other, and I won't drop either without your say.
     route: user
     help: Go back to wherever each came from. If both are true, say how they fit together.

@@ -65,7 +65,7 @@ def reconsider(draft: Draft, question: Question) -> Request:
     case = draft.case
     thread = [question, *(other for other in case.live_questions() if other.parent_id == question.id)]
     episode = [case.findings[key] for member in thread for key in member.answers]
-    view = _case_view(case, _within_budget([*reversed(episode), *reversed(standing(case))]))
+    view = _case_view(case, _within_budget(sorted(reversed(standing(case)), key=lambda f: f not in episode)))
     view["episode"] = {
         "question": question.label,
         "findings": [finding.id for finding in episode[-MOST_SPANS:] if finding.eligible],

@@ -1,0 +1,34 @@
+import pytest
+
+from engine.figures import invented, with_figure_replaced
+
+
+@pytest.mark.parametrize(
+    ("text", "source", "missing"),
+    [
+        ("That is £40,000.", "about 40k", []),
+        ("You have 12 staff.", "Twelve of us.", []),
+        ("You have fourteen staff.", "Twelve of us.", ["fourteen"]),
+        ("It opens in June.", "It opens in may", ["June"]),
+        ("So I'd ask Mum. She knows.", "my mum's house", []),
+        ("A rise of 3.5%.", "up 35", ["3.5%"]),
+    ],
+)
+def test_numbers_and_names_must_come_from_the_source(text, source, missing):
+    assert invented(text, [source]) == missing
+
+
+@pytest.mark.parametrize(
+    ("text", "correction", "result"),
+    [
+        ("We have 31 staff.", "sorry, 13 not 31", "We have 13 staff."),
+        ("We have 40 staff.", "that's wrong, it's 14 not 40", "We have 14 staff."),
+        ("It costs £900 a month", "not 900, 950", "It costs £950 a month"),
+        ("Down 31% this year", "13 not 31", "Down 13% this year"),
+        ("It takes 31 days.", "13 weeks, not 31 days", None),
+        ("It costs 31k", "13 not 31", None),
+        ("31 here and 31 there", "13 not 31", None),
+    ],
+)
+def test_a_figure_is_swapped_only_when_nothing_else_can_have_changed(text, correction, result):
+    assert with_figure_replaced(text, correction) == result
