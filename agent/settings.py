@@ -6,10 +6,9 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Literal, Self, cast
-from urllib.parse import urlsplit
 
 import platformdirs
-from pydantic import AfterValidator, Field, SecretStr, ValidationError, field_validator, model_validator
+from pydantic import AfterValidator, Field, HttpUrl, SecretStr, ValidationError, field_validator, model_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from agent.errors import BadSetting
@@ -26,13 +25,12 @@ Folder = Annotated[Path, AfterValidator(lambda path: Path(os.path.expanduser(pat
 def base_url(text: str) -> str:
     """A server's address without its trailing slash. The error never repeats it, since it may hold a password."""
     try:
-        parts = urlsplit(text)
-        valid = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
-    except ValueError:
+        valid = bool(HttpUrl(text).port) and "://" in text and text.isprintable() and not set(text) & set(" ?#")
+    except ValidationError:
         valid = False
-    if not valid or parts.query or parts.fragment or not text.isprintable() or " " in text:
+    if not valid:
         raise ValueError("give a base address such as http://localhost:11434 or https://example.com/v1")
-    return text.rstrip("/")
+    return str(HttpUrl(text)).rstrip("/")
 
 
 class Settings(BaseSettings):

@@ -62,7 +62,7 @@ class HttpModel:
     def __init__(self, name: str, dialect: Dialect, endpoint: Endpoint, timeout: float | None) -> None:
         self.name = name
         self.endpoint = endpoint
-        self._dialect = dialect
+        self.dialect = dialect
         self._timeout = timeout
 
     async def prepare(self, progress: OnProgress | None = None) -> None:
@@ -73,11 +73,11 @@ class HttpModel:
 
     async def complete(self, request: Request) -> Completion:
         async with deadline(self.name, self._timeout):
-            status, content = await self._post(self._dialect.body(request))
+            status, content = await self._post(self.dialect.body(request))
         if status != httpx.codes.OK:
             raise self._failure(status, content)
         try:
-            reply = self._dialect.read(content)
+            reply = self.dialect.read(content)
         except ValidationError:
             message = f"{self.endpoint} did not answer in the form expected for {self.name}. {self.endpoint.if_missing}"
             raise ModelError("malformed_reply", message) from None
@@ -94,7 +94,7 @@ class HttpModel:
         pass
 
     async def _post(self, body: Body) -> tuple[int, bytes]:
-        url = self.endpoint.url + self._dialect.path
+        url = self.endpoint.url + self.dialect.path
         headers = {"content-type": "application/json", **self.endpoint.headers}
         # JSON cannot carry half of a surrogate pair, which pasted text sometimes holds.
         payload = json.dumps(body, ensure_ascii=False).encode(errors="replace")

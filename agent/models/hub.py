@@ -110,6 +110,7 @@ async def _fetch(client: httpx.AsyncClient, file: _HubFile, show: Callable[[], N
         with file.path.open("ab" if response.status_code == httpx.codes.PARTIAL_CONTENT else "wb") as output:
             async for chunk in response.aiter_bytes(_CHUNK):
                 await asyncio.to_thread(output.write, chunk)
+                output.flush()
                 show()
                 if output.tell() > file.size:
                     break

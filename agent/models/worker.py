@@ -57,9 +57,11 @@ def _serve(report: Callable[[str], None], wait: Callable[[], None], path: str, k
     params.load_mode = xllamacpp.llama_load_mode.LLAMA_LOAD_MODE_NONE
     # The slot keeps the last prompt. This second cache would grow to 8 GB.
     params.cache_ram_mib = 0
+    # On a CPU, flash attention is slower for a few new tokens after a cached prefix.
+    params.flash_attn_type = xllamacpp.llama_flash_attn_type.LLAMA_FLASH_ATTN_TYPE_DISABLED
+    # Hidden reasoning would use up the reply's tokens.
     params.enable_reasoning = 0
     params.default_template_kwargs = {"enable_thinking": "false"}
-
     params.cpuparams.n_threads = params.cpuparams_batch.n_threads = _threads()
     # The binding always listens, so it gets a free loopback port, a key that only the parent knows, and no pages.
     params.hostnames = ["127.0.0.1"]
