@@ -172,7 +172,7 @@ def client_for(url: str, read_seconds: float | None = None) -> httpx.AsyncClient
     """A client that honours proxy variables, except that words meant for this machine never go to a proxy."""
     timeout = httpx.Timeout(None, connect=_CONNECT_SECONDS, read=read_seconds)
     try:
-        return httpx.AsyncClient(timeout=timeout, verify=_certificates(), trust_env=not _is_loopback(url))
+        return httpx.AsyncClient(timeout=timeout, verify=_certificates(), trust_env=not is_loopback(url))
     except (ImportError, ValueError, httpx.InvalidURL):
         message = "A proxy variable cannot be used. Set HTTPS_PROXY and ALL_PROXY to an HTTP proxy, or unset them."
         raise ModelError("provider_unavailable", message, recoverable=False) from None
@@ -187,7 +187,7 @@ def _certificates() -> ssl.SSLContext:
         raise ModelError("provider_unavailable", message, recoverable=False) from None
 
 
-def _is_loopback(url: str) -> bool:
+def is_loopback(url: str) -> bool:
     host = httpx.URL(url).host.rstrip(".")
     try:
         address = ipaddress.ip_address(host)
