@@ -1,0 +1,96 @@
+"""The model in use: getting it ready, saying where it sends words, and changing it from the page."""
+
+import asyncio
+import os
+import sys
+from urllib.parse import urlsplit
+
+from agent.errors import ModelError
+from agent.models import open_model, terminal_progress
+from agent.models.anthropic import ANTHROPIC_URL
+from agent.models.ollama import OLLAMA_URL
+from agent.models.openai import OPENAI_URL
+from agent.service import Conversations
+from agent.settings import Provider, Settings, load_settings
+from agent.web.guard import is_loopback
+from agent.workspace.scene import ModelOption, ModelState
+
+_LABELS: dict[Provider, str] = {
+    "embedded": "The built-in model",
+    "none": "No model, only the question library",
+    "gguf": "A GGUF file",
+    "ollama": "Ollama",
+    "openai": "OpenAI, or a compatible server",
+    "anthropic": "Anthropic",
+}
+
+
+class ModelChoice:
+    def __init__(self, service: Conversations, settings: Settings) -> None:
+        self._service, self._settings = service, settings
+        self._preparing: asyncio.Task[None] | None = None
+        self._failure: str | None = None
+
+    def prepare(self) -> None:
+        """Begin to get the model ready, unless that is under way."""
+        if self._preparing is None or self._preparing.done():
+            self._failure, self._preparing = None, asyncio.create_task(self._prepare())
+
+    async def switch(self, provider: Provider, name: str, address: str) -> None:
+        """Use another model until the server stops. Raises BadSetting, and then nothing has changed."""
+        is_server = provider in ("ollama", "openai", "anthropic")
+        url = address.strip() if is_server and address.strip() else None
+        spec = provider if provider in ("embedded", "none") else f"{provider}:{name}"
+        checked = load_settings(model=spec, model_url=url, mode="narrow")
+        # The old address must not carry over: it would be sent the new provider's key.
+        chosen = {"model": checked.model, "model_url": url and checked.model_url, "mode": None}
+        settings = self._settings.model_copy(update=chosen)
+        model, old = open_model(settings), self._service.model
+        await self.aclose()
+        self._settings, self._service.model, self._service.mode = settings, model, settings.resolved_mode
+        if old:
+            await old.aclose()
+        self.prepare()
+
+    def state(self) -> ModelState:
+        model, settings = self._service.model, self._settings
+        return ModelState(
+            name=model.name if model else None,
+            provider=settings.provider,
+            destination=_destination(settings.provider, settings.model_url),
+            writes_prose=model is not None and self._service.mode == "full",
+            preparing=self._preparing is not None and not self._preparing.done(),
+            progress=model.progress if model else None,
+            failure=self._failure,
+            options=tuple(ModelOption(key, label, _destination(key, None)) for key, label in _LABELS.items()),
+        )
+
+    async def aclose(self) -> None:
+        if self._preparing:
+            self._preparing.cancel()
+            await asyncio.wait([self._preparing])
+
+    async def _prepare(self) -> None:
+        try:
+            with terminal_progress() as progress:
+                await self._service.prepare(progress)
+        except ModelError as error:
+            self._failure = error.message
+            print(error.message, file=sys.stderr)
+
+
+def _destination(provider: Provider, url: str | None) -> str:
+    usual = {
+        "ollama": os.environ.get("OLLAMA_BASE_URL") or OLLAMA_URL,
+        "openai": OPENAI_URL,
+        "anthropic": ANTHROPIC_URL,
+    }
+    if provider not in usual:
+        return "Your words stay on this computer."
+    try:
+        host = urlsplit(url or usual[provider]).hostname or ""
+    except ValueError:
+        host = ""
+    if is_loopback(host):
+        return "Your words go to a server on this computer."
+    return f"Your words leave this computer, for {host or 'the address in OLLAMA_BASE_URL'}."

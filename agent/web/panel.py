@@ -1,0 +1,100 @@
+"""The routes behind the workspace: what to draw, and its buttons."""
+
+import asyncio
+from collections.abc import Callable
+from typing import Annotated
+
+from fastapi import Depends, FastAPI, Query, Request
+from fastapi.exceptions import RequestValidationError
+from starlette.responses import Response
+
+from agent.errors import BadInput, BadSetting, ConfidenceError, Conflict, NotFound
+from agent.limits import check_step
+from agent.settings import Provider
+from agent.web.guard import NO_TELEMETRY, error_response
+from agent.web.model_choice import ModelChoice
+from agent.web.turns import Turns
+from agent.workspace.render import Drawn, draw
+from agent.workspace.scene import Scene, View
+from engine.steps import Do, Say, Step
+from engine.vocabulary import Frozen
+
+_STATUSES = {BadInput: 400, BadSetting: 400, NotFound: 404, Conflict: 409}
+
+
+class Answer(Frozen):
+    question: str
+    say: str
+
+
+class Retry(Frozen):
+    use_model: bool
+
+
+class Switch(Frozen):
+    provider: Provider
+    name: str = ""
+    address: str = ""
+
+
+def create_panel(turns: Turns, models: ModelChoice, authenticate: Callable[[Request], str | None]) -> FastAPI:
+    """A button's request returns once its reply is in the chat."""
+    app, service = FastAPI(openapi_url=None, telemetry=NO_TELEMETRY), turns.service
+    app.add_exception_handler(ConfidenceError, _refused)
+    app.add_exception_handler(RequestValidationError, _refused)
+
+    async def signed_in(request: Request) -> str:
+        if owner := authenticate(request):
+            return owner
+        raise ConfidenceError("Your session has ended. Open the link from the terminal again.", code="signed_out")
+
+    Owner = Annotated[str, Depends(signed_in)]
+
+    @app.get("/")
+    async def before_a_case(owner: Owner) -> Drawn:
+        return draw(None, models.state())
+
+    @app.get("/cases/{case_id}")
+    async def workspace(owner: Owner, case_id: str, view: Annotated[View, Query()]) -> Drawn:
+        activity, case = turns.activity(owner, case_id), await service.case(owner, case_id)
+        (latest,) = await service.exchanges(owner, case_id, case.turn, 1)
+        model = models.state()
+        return draw(Scene(case, latest.record, view, activity, model), model)
+
+    @app.post("/cases/{case_id}/steps", status_code=204)
+    async def take(owner: Owner, case_id: str, step: Step) -> None:
+        await turns.take(owner, case_id, step)
+
+    @app.post("/cases/{case_id}/answers", status_code=204)
+    async def answer(owner: Owner, case_id: str, body: Answer) -> None:
+        steps: list[Step] = [Do(do="focus", target=body.question), Say(say=body.say)]
+        check_step(steps[1])
+        case = await service.case(owner, case_id)
+        if body.question not in (question.id for question in case.live_questions()):
+            raise NotFound("That question is no longer in the case.")
+        pending = case.frame.pending
+        in_hand = pending.question_id == body.question and pending.kind in ("question", "offer")
+        if in_hand and not turns.activity(owner, case_id).working:
+            del steps[0]
+        await asyncio.gather(*[turns.take(owner, case_id, step) for step in steps])
+
+    @app.post("/cases/{case_id}/retry", status_code=204)
+    async def retry(owner: Owner, case_id: str, body: Retry) -> None:
+        await turns.retry(owner, case_id, use_model=body.use_model)
+
+    @app.post("/model", status_code=204)
+    async def switch(owner: Owner, body: Switch) -> None:
+        await models.switch(body.provider, body.name, body.address)
+
+    @app.post("/model/prepare", status_code=204)
+    async def prepare(owner: Owner) -> None:
+        models.prepare()
+
+    return app
+
+
+async def _refused(_: Request, error: Exception) -> Response:
+    if not isinstance(error, ConfidenceError):
+        return error_response(400, "bad_input", "The page sent something that is not understood. Reload it.")
+    status = 401 if error.code == "signed_out" else _STATUSES.get(type(error), 500)
+    return error_response(status, error.code, error.message)

@@ -1,0 +1,1 @@
+"""What the workspace shows, derived from a case. Nothing here changes a case or calls a model."""

@@ -1,0 +1,103 @@
+// All that the workspace knows of Chainlit's page.
+
+const LABELS = {
+  "#chat-input": "Your message",
+  "#chat-submit": "Send message",
+  "#stop-button": "Stop",
+  "#new-chat-button": "New case",
+  "#search-chats-button": "Search your cases",
+  "#sidebar-trigger-button": "Show or hide your cases",
+  "#thread-options": "Rename or delete this case",
+  "#theme-toggle": "Theme",
+  ".positive-feedback-on, .positive-feedback-off": "Helpful",
+  ".negative-feedback-on, .negative-feedback-off": "Not helpful",
+  ".ai-message button:has(.lucide-copy)": "Copy",
+  "button:has(> .lucide-arrow-down)": "Go to the latest message",
+};
+
+export function element(html) {
+  const template = document.createElement("template");
+  template.innerHTML = html;
+  return template.content.firstElementChild;
+}
+
+const welcome = element(`<div id="ce-welcome"><h1>What are you trying to decide?</h1>
+  <p>Describe it in your own words. I’ll ask one question at a time, and keep an honest record of what you know,
+  what you’re guessing and what is still unknown.</p></div>`);
+const review = element(`<a id="ce-review" href="/review/">Review</a>`);
+
+export function caseInAddress() {
+  const id = location.pathname.match(/^\/thread\/([^/]+)/)?.[1];
+  return id ? decodeURIComponent(id) : null;
+}
+
+// Chainlit does this from its list of cases, which a phone does not mount, and a reload there would lose the case.
+export function showInAddress(caseId) {
+  if (location.pathname !== "/") return;
+  history.pushState(history.state, "", `/thread/${encodeURIComponent(caseId)}`);
+  dispatchEvent(new PopStateEvent("popstate", { state: history.state }));
+}
+
+// React owns the page and may redraw any of it, so our parts are put back after every change.
+export function furnish({ dock, notice, toggle }, onChange) {
+  const place = () => {
+    const tools = document.querySelector("#header > :last-child");
+    if (tools && !tools.contains(review)) tools.prepend(review);
+    if (tools && tools.lastChild !== toggle) tools.append(toggle);
+    const composer = document.getElementById("message-composer");
+    if (composer && composer.previousSibling !== notice) composer.before(notice);
+    const start = document.getElementById("welcome-screen");
+    if (start && !start.contains(welcome)) notice.before(welcome);
+    const column = start ?? messageColumn();
+    if (column && column.lastChild !== dock) column.append(dock);
+    for (const [selector, label] of Object.entries(LABELS)) {
+      for (const control of document.querySelectorAll(`:is(${selector}):not([aria-label])`)) control.ariaLabel = label;
+    }
+    onChange();
+  };
+  new MutationObserver(place).observe(document.getElementById("root"), { childList: true, subtree: true });
+  place();
+}
+
+function messageColumn() {
+  return document.querySelector(".step")?.parentElement;
+}
+
+export function keepingTheEndInView(change) {
+  const scroller = messageColumn()?.parentElement;
+  const atEnd = scroller && scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < 160;
+  change();
+  if (atEnd) scroller.scrollTop = scroller.scrollHeight;
+}
+
+// `allow` sees the text before Chainlit clears the box, and can keep it there.
+export function beforeSending(allow) {
+  const check = (event) => {
+    if (allow(document.getElementById("chat-input").value)) return;
+    event.preventDefault();
+    event.stopPropagation();
+  };
+  const sends = (event) => event.key === "Enter" && !event.shiftKey && !event.isComposing;
+  addEventListener("keydown", (event) => event.target.id === "chat-input" && sends(event) && check(event), true);
+  addEventListener("click", (event) => event.target.closest?.("#chat-submit") && check(event), true);
+}
+
+export function giveBack(words) {
+  const box = document.getElementById("chat-input");
+  if (!box) return;
+  // React notices a value only if it is set through the browser's own setter.
+  const { set } = Object.getOwnPropertyDescriptor(HTMLTextAreaElement.prototype, "value");
+  set.call(box, box.value ? `${words}\n${box.value}` : words);
+  box.dispatchEvent(new Event("input", { bubbles: true }));
+}
+
+export function onSignal(listener) {
+  addEventListener("message", (event) => {
+    if (event.source === window && event.data?.confidence) listener(event.data.confidence);
+  });
+}
+
+// Chainlit's config can name only light or dark as the first theme.
+export function followSystemTheme() {
+  if (!localStorage.getItem("vite-ui-theme")) localStorage.setItem("vite-ui-theme", "system");
+}
