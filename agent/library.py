@@ -25,16 +25,24 @@ def load_library() -> Library:
     return Library(**read_yaml(PROMPTS / "questions.yaml"), phrases=read_yaml(PROMPTS / "phrases.yaml"))
 
 
+def shipped_policies() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(POLICIES.glob("*.yaml"))}
+
+
 def load_policy(name: str) -> Policy:
     """A shipped policy by name, or a team's own by path."""
-    shipped = {path.stem: path for path in sorted(POLICIES.glob("*.yaml"))}
-    path = shipped.get(name, Path(name))
+    shipped = shipped_policies()
     try:
-        return Policy.model_validate(read_yaml(path))
+        return parse_policy(shipped.get(name, Path(name)).read_bytes(), f"Policy {name}")
     except OSError as error:
         raise BadSetting(f"Policy {name}: {error.strerror}. Give {', '.join(shipped)} or a file's path.") from error
+
+
+def parse_policy(text: str | bytes, name: str) -> Policy:
+    try:
+        return Policy.model_validate(YAML(typ="safe").load(text))
     except YAMLError as error:
-        raise BadSetting(f"Policy {name} is not valid YAML: {error}") from error
+        raise BadSetting(f"{name} is not valid YAML: {error}") from error
     except ValidationError as error:
         problem = error.errors()[0]
-        raise BadSetting(f"Policy {name}, at {'.'.join(map(str, problem['loc']))}: {problem['msg']}") from error
+        raise BadSetting(f"{name}, at {'.'.join(map(str, problem['loc']))}: {problem['msg']}") from error

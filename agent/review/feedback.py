@@ -1,8 +1,8 @@
 """What people thought of a turn: a user's thumb, and a product team's label. Every function blocks."""
 
-from typing import Literal
+from typing import Any, Literal
 
-from sqlalchemy import Table, delete, insert, select
+from sqlalchemy import Row, Table, delete, insert, select
 
 from agent.errors import BadInput, NotFound
 from agent.limits import check_text
@@ -37,16 +37,27 @@ def set_thumb(
 
 def thumbs(store: Store, owner: str, case_id: str) -> dict[int, Thumb]:
     """By turn."""
-    with store.database.transaction() as db:
-        latest_seq(db, owner, case_id)
-        rows = db.execute(select(tables.thumbs).where(tables.thumbs.c.case_id == case_id))
-        return {row.turn: Thumb(value=row.value, comment=row.comment) for row in rows}
+    rows = _rows(store, owner, case_id, tables.thumbs)
+    return {row.turn: Thumb(value=row.value, comment=row.comment) for row in rows}
 
 
 def set_label(store: Store, owner: str, case_id: str, turn: int, label: Label) -> None:
     """An empty label clears the one before."""
     label = Label(behaviour=label.behaviour, note=_tidy(label.note, "note"))
     _replace(store, owner, case_id, turn, tables.labels, None if label == Label() else label)
+
+
+def labels(store: Store, owner: str, case_id: str) -> dict[int, Label]:
+    """By turn."""
+    return {
+        row.turn: Label(behaviour=row.behaviour, note=row.note) for row in _rows(store, owner, case_id, tables.labels)
+    }
+
+
+def _rows(store: Store, owner: str, case_id: str, table: Table) -> list[Row[Any]]:
+    with store.database.transaction() as db:
+        latest_seq(db, owner, case_id)
+        return list(db.execute(select(table).where(table.c.case_id == case_id)))
 
 
 def _tidy(text: str, noun: str) -> str:

@@ -112,6 +112,13 @@ class Turns:
     def count(self) -> int:
         return int(self._rows(self._select(func.count()))[0][0])
 
+    def count_up_to(self, case_id: str, turn: int) -> int:
+        """Where the list goes on after a turn. Labelling moves turns out of a filter, so an offset would skip some."""
+        then = self.conversation(case_id).updated_at
+        earlier = (cases.c.id < case_id) | ((cases.c.id == case_id) & (turns.c.turn <= turn))
+        before = (cases.c.updated_at > then) | ((cases.c.updated_at == then) & earlier)
+        return int(self._rows(self._select(func.count()).where(before))[0][0])
+
     def read(self, shape: type[R], offset: int = 0, limit: int | None = None) -> Iterator[R]:
         """The latest conversation first, each in order. `shape` takes what it needs of a `ReviewedTurn`'s fields."""
         order = (cases.c.updated_at.desc(), cases.c.id, turns.c.turn)

@@ -1,0 +1,79 @@
+"""Keeps the turns of a `confidence run --json` file, or of an export, so that they can be read and labelled."""
+
+import gzip
+import uuid
+import zlib
+from collections import defaultdict
+from contextlib import suppress
+from datetime import UTC
+from typing import BinaryIO
+
+from pydantic import AwareDatetime, Field
+
+from agent.errors import BadInput, NotFound
+from agent.limits import title_from
+from agent.review.feedback import LAST_TURN, set_label, set_thumb
+from agent.review.lines import read_lines
+from agent.review.replay import message_of
+from agent.review.turns import ReviewedTurn, Turns, runs_of
+from agent.store import Store
+from engine.case import Case, difference
+from engine.events import CaseNamed, Event, StepReceived, TurnCompleted
+from engine.turn_record import TurnRecord
+
+
+LARGEST_RUN = 50_000_000
+
+
+class _Line(ReviewedTurn):
+    turn: int = Field(ge=0, le=LAST_TURN)
+    script: str = ""
+    at: AwareDatetime = Field(validation_alias="updated_at")
+
+    @property
+    def time(self) -> str:
+        return self.at.astimezone(UTC).isoformat(timespec="microseconds")
+
+
+def open_run(store: Store, owner: str, file: BinaryIO, name: str) -> list[str]:
+    """The ids of the file's conversations. A bad line keeps none of them, and one already here is left as it is."""
+    conversations: dict[tuple[str, str], dict[int, _Line]] = defaultdict(dict)
+    for line in read_lines(_Line, _unpacked(file, name).splitlines(), name.removesuffix(".gz")):
+        conversations[line.script, line.case_id][line.turn] = line
+    if not conversations:
+        raise BadInput(f"{name.removesuffix('.gz')} is empty. Make one with `confidence run PATH --json > run.jsonl`.")
+    return [_keep(store, owner, [turns[number] for number in sorted(turns)]) for turns in conversations.values()]
+
+
+def _unpacked(file: BinaryIO, name: str) -> bytes:
+    """The page compresses a run before it sends it, since records are large and a request is small."""
+    try:
+        content = (gzip.open(file) if name.endswith(".gz") else file).read(LARGEST_RUN + 1)  # noqa: SIM115
+    except (OSError, EOFError, zlib.error):
+        raise BadInput(f"{name} is not a whole gzip file.") from None
+    if len(content) > LARGEST_RUN:
+        raise BadInput("That run is over the limit of 50 MB. Run fewer scripts to each file.", code="too_large")
+    return content
+
+
+def _keep(store: Store, owner: str, lines: list[_Line]) -> str:
+    first, keeper = lines[0], runs_of(owner)
+    case_id = str(uuid.uuid5(uuid.NAMESPACE_OID, repr((owner, first.script, first.case_id, first.time, len(lines)))))
+    for known in (first.case_id, case_id):
+        with suppress(NotFound):
+            return Turns(store, owner).conversation(known).id
+    case = Case(id=case_id, owner=keeper)
+    events: list[Event] = [
+        CaseNamed(at=first.time, title=title_from(first.script or first.title or message_of(first.step)))
+    ]
+    for line in lines:
+        record = TurnRecord(**{name: getattr(line, name) for name in TurnRecord.model_fields} | {"case_id": case_id})
+        events.append(StepReceived(at=line.time, turn=line.turn, step=line.step))
+        events.append(TurnCompleted(at=line.time, record=record, change=difference(case, case)))
+    store.append(case, *events)
+    for line in lines:
+        if line.label:
+            set_label(store, keeper, case_id, line.turn, line.label)
+        if line.thumb:
+            set_thumb(store, keeper, case_id, line.turn, line.thumb.value, line.thumb.comment)
+    return case_id
