@@ -1,9 +1,14 @@
-"""Fixtures for conversation tests. Every pytest run loads this file, so it imports the product only when used."""
+"""Conversation fixtures, and script files as tests.
+
+Every pytest run on the machine loads this file, so it imports the product only when it is used.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
+from fnmatch import fnmatch
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pytest
@@ -13,6 +18,32 @@ if TYPE_CHECKING:
     from agent.models import Model
     from agent.settings import Mode
     from engine.policy import Policy
+
+_SUFFIXES = (".yaml", ".yml", ".json", ".jsonl")
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    patterns = "Patterns, from the root folder, of the files to collect as conversation scripts."
+    parser.addini(
+        "confidence_scripts", patterns, type="args", default=[f"*.confidence{suffix}" for suffix in _SUFFIXES]
+    )
+    parser.addini("confidence_strict", "Fail a script at a refusal that it does not expect.", type="bool")
+    group = parser.getgroup("confidence", "conversation scripts")
+    group.addoption("--confidence-model", default="none", metavar="NAME", help="The scripts' model. Default: none.")
+    group.addoption("--confidence-replay", type=Path, metavar="FILE", help="A recording to use in the model's place.")
+
+
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
+    """Files are chosen by name alone, so that nobody else's YAML or JSON is ever opened."""
+    if file_path.suffix.lower() not in _SUFFIXES:
+        return None
+    root = parent.config.rootpath
+    name = (file_path.relative_to(root) if file_path.is_relative_to(root) else file_path).as_posix()
+    if not any(fnmatch(name, pattern) for pattern in parent.config.getini("confidence_scripts")):
+        return None
+    from agent.scripts.collecting import ScriptFile
+
+    return ScriptFile.from_parent(parent, path=file_path)
 
 
 @pytest.fixture

@@ -1,0 +1,75 @@
+"""The building blocks of the script format: sections that catch typos, text, and lists of one."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from typing import Annotated, Any, TypeVar
+
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    GetJsonSchemaHandler,
+    WithJsonSchema,
+    model_validator,
+)
+from pydantic.json_schema import JsonSchemaValue
+from pydantic_core import CoreSchema, PydanticCustomError
+
+T = TypeVar("T")
+
+# An editor sees `say: 12` as a number and `say: true` as a boolean.
+TEXT_SCHEMA = {"type": ["string", "number", "boolean"], "minLength": 1}
+Text = Annotated[str, Field(min_length=1), WithJsonSchema(TEXT_SCHEMA)]
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    known = list(known)
+    close = get_close_matches(word.strip().lower(), known, 1)
+    return f"Did you mean '{close[0]}'?" if close else f"Use one of: {', '.join(known)}."
+
+
+def at_key(key: str, problem: str) -> PydanticCustomError:
+    """An error that is reported on the line of one of a section's keys."""
+    return PydanticCustomError("at_key", "{problem}", {"key": key, "problem": problem})
+
+
+class Section(BaseModel):
+    """A mapping in a script. An unknown or empty key is an error, so that it can never be a check that passes."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True, protected_namespaces=())
+
+    @model_validator(mode="before")
+    @classmethod
+    def _every_key_counts(cls, given: Any) -> Any:
+        if given == {}:
+            raise ValueError("it is empty. Fill it in, or remove it")
+        known = [field.alias or name for name, field in cls.model_fields.items()]
+        for key, value in given.items() if isinstance(given, dict) else ():
+            if key not in known:
+                raise at_key(key, f"'{key}' is not a key here. {cls._hint(key, known)}")
+            if value is None:
+                raise at_key(key, f"'{key}' has no value. Give it one, or remove it.")
+        return given
+
+    @classmethod
+    def _hint(cls, key: str, known: list[str]) -> str:
+        return suggestion(key, known)
+
+
+class Also:
+    """Tells the JSON Schema of the short forms that a validator accepts."""
+
+    def __init__(self, *forms: JsonSchemaValue, one: bool = False) -> None:
+        self._forms, self._one = forms, one
+
+    def __get_pydantic_json_schema__(self, core: CoreSchema, handler: GetJsonSchemaHandler) -> JsonSchemaValue:
+        schema = handler(core)
+        return {"anyOf": [*self._forms, *([schema["items"]] if self._one else []), schema]}
+
+
+def listed(given: Any) -> Any:
+    return given if isinstance(given, list) else [given]
+
+
+Some = Annotated[list[T], Field(min_length=1), BeforeValidator(listed), Also(one=True)]

@@ -1,0 +1,68 @@
+"""The simulated person, who answers from a hidden crux when asked about it and otherwise doesn't know."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import cycle
+from typing import Protocol
+
+from agent.scripts.format import Crux, Dossier
+from engine.judge import Judge
+from engine.steps import Do
+from engine.turn_record import TurnRecord
+
+DONT_KNOW = (
+    "I don't know.",
+    "No idea, sorry.",
+    "I'm really not sure.",
+    "I couldn't tell you.",
+    "Honestly, I have no idea.",
+    "I don't know that either.",
+    "I haven't a clue.",
+)
+
+
+class Matcher(Protocol):
+    def match(self, question: str, cruxes: Sequence[Crux]) -> int | None:
+        """Which of the cruxes the question asks about, if any."""
+
+
+@dataclass(frozen=True)
+class ReaderMatcher:
+    """A crux is asked about when its topic is the same question, or when its reply would answer the question."""
+
+    reader: Judge
+
+    def match(self, question: str, cruxes: Sequence[Crux]) -> int | None:
+        topics = [crux.topic for crux in cruxes]
+        same = topics.index(question) if question in topics else self.reader.same_as(question, topics)
+        if same is not None:
+            return same
+        nearest = self.reader.shortlist(question, [f"{crux.topic} {crux.reply}" for crux in cruxes], len(cruxes))
+        return next((index for index in nearest if self.reader.answered_by(cruxes[index].reply, [question])), None)
+
+
+@dataclass
+class SimulatedPerson:
+    dossier: Dossier
+    matcher: Matcher
+    uncovered: dict[int, int] = field(default_factory=dict)
+    """The turn on which each crux was told, by its place in the dossier."""
+
+    def __post_init__(self) -> None:
+        self._dont_know = cycle(DONT_KNOW)
+
+    def answer(self, record: TurnRecord) -> str | None:
+        """The next message, or None once the case has reached an ending."""
+        if record.status != "investigating":
+            return None
+        if any(choice.step == Do(do="confirm") for choice in record.choices):
+            return "No, I haven't decided."
+        if record.question is None:
+            return "ok"
+        hidden = [index for index in range(len(self.dossier.cruxes)) if index not in self.uncovered]
+        cruxes = [self.dossier.cruxes[index] for index in hidden]
+        found = self.matcher.match(record.question.text, cruxes) if cruxes else None
+        if found is None:
+            return next(self._dont_know)
+        self.uncovered[hidden[found]] = record.turn + 1
+        return cruxes[found].reply
