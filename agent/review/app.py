@@ -11,16 +11,20 @@ from starlette.exceptions import HTTPException
 from agent.errors import ConfidenceError, Conflict, NotFound, StoreError
 from agent.review.pages import router
 from agent.review.policies import offered_policies
+from agent.review.runs import LARGEST_UPLOAD
 from agent.review.visit import render
 from agent.service import Conversations
-from agent.web.guard import NO_TELEMETRY
 
 _STATUSES: dict[type[Exception], int] = {NotFound: 404, Conflict: 409, StoreError: 503}
 
 
 def create_review(service: Conversations, authenticate: Callable[[Request], str | None]) -> FastAPI:
     """`authenticate` names the request's owner, who sees only their own cases."""
-    app = FastAPI(openapi_url=None, telemetry=NO_TELEMETRY)
+    app = FastAPI(
+        openapi_url=None,
+        max_body_size=LARGEST_UPLOAD,
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+    )
     app.state.service, app.state.policies = service, offered_policies(service.policy)
     app.include_router(router)
     app.mount("/static", StaticFiles(packages=[("agent.review", "static")]))

@@ -11,10 +11,9 @@ from agent.review import export, feedback
 from agent.review.feedback import LAST_TURN, Label
 from agent.review.replay import RecordedTurn, compare
 from agent.review.report import report
-from agent.review.runs import open_run
+from agent.review.runs import LARGEST_UPLOAD, open_run
 from agent.review.turns import Filter, ReviewedTurn, Turns
 from agent.review.visit import TURNS_IN_A_CONVERSATION_PAGE, Visiting
-from agent.web.guard import LARGEST_BODY
 
 CONVERSATIONS_IN_A_PAGE = 20
 TURNS_IN_A_PAGE = 25
@@ -32,7 +31,7 @@ def overview(visit: Visiting, start: Position = 0) -> Response:
         total=visit.turns.conversation_count(),
         start=start,
         size=CONVERSATIONS_IN_A_PAGE,
-        LARGEST_BODY=LARGEST_BODY,
+        largest=LARGEST_UPLOAD,
     )
 
 

@@ -21,7 +21,7 @@ from engine.case import Case, difference
 from engine.events import CaseNamed, Event, StepReceived, TurnCompleted
 from engine.turn_record import TurnRecord
 
-
+LARGEST_UPLOAD = 1_000_000
 LARGEST_RUN = 50_000_000
 
 

@@ -17,3 +17,19 @@ for (const panel of document.querySelectorAll(".policy")) {
     URL.revokeObjectURL(href);
   });
 }
+
+// A new filter compares again, so that edits are not lost.
+document.querySelector(".filters").addEventListener("submit", (event) => {
+  event.preventDefault();
+  compareUnder(new URLSearchParams(new FormData(event.target)));
+});
+document.querySelector(".filters a")?.addEventListener("click", (event) => {
+  event.preventDefault();
+  compareUnder("");
+});
+
+function compareUnder(filter) {
+  const form = document.querySelector("#policies");
+  form.action = `?${filter}`;
+  form.requestSubmit();
+}
