@@ -32,6 +32,8 @@ class Ollama:
             "num_ctx": self._context,
             "num_predict": request.max_tokens,
             "temperature": request.temperature,
+            # Ollama penalises repeats by default, but a good reply repeats JSON keys and the words it was given.
+            "repeat_penalty": 1,
         }
         body: Body = {
             "model": self._model,

@@ -147,7 +147,7 @@ async def test_ollama_is_told_never_to_cut_a_prompt(server, monkeypatch):
     await open_model(load_settings(model="ollama", model_context=9000)).complete(REQUEST)
     body = server.requests[0].body
     assert (body["model"], body["truncate"], body["shift"]) == ("qwen3:8b", False, False)
-    assert body["options"] == {"num_ctx": 9000, "num_predict": 50, "temperature": 0.3}
+    assert body["options"] == {"num_ctx": 9000, "num_predict": 50, "temperature": 0.3, "repeat_penalty": 1}
 
 
 def test_openai_itself_gets_only_what_its_reasoning_models_accept(server, monkeypatch):
