@@ -25,7 +25,7 @@ from agent.turn.graph import run_turn
 from agent.turn.nodes import Turn
 from engine.case import Case, difference
 from engine.draft import Draft
-from engine.events import CaseNamed, StepReceived, TurnCompleted
+from engine.events import CaseNamed, Event, StepReceived, TurnCompleted
 from engine.judge import Judge
 from engine.library import Library
 from engine.policy import Policy
@@ -84,7 +84,7 @@ class Conversations:
                 CaseNamed(at=_now(), title=title_from(scenario)),
                 StepReceived(at=_now(), turn=0, step=step, key=key),
             )
-            case = await to_thread(self.store.append, Case(id=case_id, owner=owner), *opening)
+            case = await self._commit(Case(id=case_id, owner=owner), *opening)
             record = await self._complete(case, case, step, self.model)
         return await self.follow_up(owner, record) if wait else record
 
@@ -102,7 +102,7 @@ class Conversations:
             if record:
                 return record
             received = StepReceived(at=_now(), turn=case.turn + 1, step=step, key=key)
-            case = await to_thread(self.store.append, case, received)
+            case = await self._commit(case, received)
             record = await self._complete(case, case, step, self.model)
         return await self.follow_up(owner, record) if wait else record
 
@@ -138,7 +138,7 @@ class Conversations:
             current = await self.case(owner, case.id)
             if (current.turn, current.updated_at) != (case.turn, case.updated_at):
                 return record.model_copy(update={"calls": caller.calls})
-            await to_thread(self.store.append, current, event)
+            await self._commit(current, event)
         return event.record
 
     def busy(self, case_id: str) -> bool:
@@ -160,7 +160,7 @@ class Conversations:
         check_text(title, "name", LONGEST_MESSAGE)
         async with self._lock(case_id):
             named = CaseNamed(at=_now(), title=title_from(title))
-            await to_thread(self.store.append, await self.case(owner, case_id), named)
+            await self._commit(await self.case(owner, case_id), named)
 
     async def delete(self, owner: str, case_id: str) -> None:
         async with self._lock(case_id):
@@ -187,13 +187,16 @@ class Conversations:
         self, current: Case, before: Case, step: Step, model: Model | None, spent: Calls | None = None
     ) -> TurnRecord:
         event = await self._run(current, before, step, Caller(model, self.mode, spent or Calls()))
-        # Once begun, the commit must end before the lock is released, even on Stop.
-        commit = asyncio.ensure_future(to_thread(self.store.append, current, event))
+        await self._commit(current, event)
+        return event.record
+
+    async def _commit(self, case: Case, *events: Event) -> Case:
+        """Once begun, a commit must end before the lock is released, even on Stop."""
+        commit = asyncio.ensure_future(to_thread(self.store.append, case, *events))
         try:
-            await asyncio.shield(commit)
+            return await asyncio.shield(commit)
         finally:
             await asyncio.wait([commit])
-        return event.record
 
     async def _run(
         self, current: Case, before: Case, step: Step, caller: Caller, replied: TurnRecord | None = None
