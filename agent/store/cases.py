@@ -70,7 +70,9 @@ class Store:
             latest = latest_seq(db, owner, case_id)
             wanted = latest if seq is None else seq
             case = self._recent.get(case_id)
-            if case is None or case.seq > wanted:
+            # Another process may have deleted the case and begun a new one with the same id.
+            began = select(cases.c.started_at).where(cases.c.id == case_id)
+            if case is None or case.seq > wanted or case.started_at != db.scalar(began):
                 earlier = select(snapshots.c.body).where(snapshots.c.case_id == case_id, snapshots.c.seq <= wanted)
                 body = db.scalar(earlier.order_by(snapshots.c.seq.desc()).limit(1))
                 case = Case.model_validate_json(body) if body else Case(id=case_id, owner=owner)
@@ -105,6 +107,8 @@ class Store:
 
     def summaries(self, owner: str, offset: int, limit: int, search: str = "") -> tuple[list[CaseSummary], int]:
         """A page of the owner's cases, the latest first, and how many there are in all."""
+        if not search.isprintable():
+            return [], 0  # No title holds such characters, and a database may refuse them.
         wanted = (cases.c.owner == owner, cases.c.title.icontains(search, autoescape=True))[: 2 if search else 1]
         columns = [cases.c[name] for name in CaseSummary.model_fields]
         page = select(*columns).where(*wanted).order_by(cases.c.updated_at.desc(), cases.c.id)
