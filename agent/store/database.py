@@ -1,6 +1,7 @@
 """Opens the database, brings its schema up to date, and turns its errors into ours."""
 
 import sqlite3
+import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -8,38 +9,51 @@ from pathlib import Path
 from alembic import command
 from alembic.config import Config
 from alembic.util import CommandError
-from sqlalchemy import Connection, create_engine, event
+from sqlalchemy import Connection, Engine, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError
+from sqlalchemy.exc import TimeoutError as PoolExhausted
 
 from agent.errors import BadSetting, Conflict, StoreError
+
+# By database, then by whether the transaction writes. A read sees one moment, and no wait for a lock is endless.
+_BEGIN = {
+    "sqlite": {False: "BEGIN", True: "BEGIN IMMEDIATE"},
+    "postgresql": {
+        False: "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; SET LOCAL lock_timeout = '5s'",
+        True: "SET LOCAL lock_timeout = '5s'",
+    },
+}
+_ONE_MIGRATION_AT_A_TIME = "SET LOCAL lock_timeout = '10min'; SELECT pg_advisory_xact_lock(hashtext('confidence'))"
+# Alembic keeps the running migration in a global.
+_ALEMBIC = threading.Lock()
 
 
 class Database:
     def __init__(self, url: str) -> None:
-        try:
-            # Hidden parameters keep people's words out of error messages and logs.
-            self.engine = create_engine(url, hide_parameters=True, pool_pre_ping=not url.startswith("sqlite"))
-        except (ArgumentError, ImportError, ValueError) as error:
-            reason = f"its driver, {error.name}, is not installed" if isinstance(error, ImportError) else "not a URL"
-            raise BadSetting(f"CONFIDENCE_DATABASE_URL cannot be used: {reason}. Try sqlite:///cases.db.") from None
+        self.engine = _engine(url)
         self._is_sqlite = self.engine.dialect.name == "sqlite"
         if self._is_sqlite:
             self._create_private_file()
             event.listen(self.engine, "connect", _configure_sqlite)
-        self._migrate()
-        self._outside_a_transaction("PRAGMA journal_mode=WAL")
+        try:
+            self._migrate()
+            self._outside_a_transaction("PRAGMA journal_mode=WAL")
+        except StoreError:
+            self.close()
+            raise
 
     @contextmanager
     def transaction(self, *, write: bool = False) -> Iterator[Connection]:
         try:
             with self.engine.begin() as connection:
-                if self._is_sqlite:
-                    connection.exec_driver_sql("BEGIN IMMEDIATE" if write else "BEGIN")
+                connection.exec_driver_sql(_BEGIN[self.engine.dialect.name][write])
                 yield connection
         except IntegrityError as error:
             raise Conflict("The case changed elsewhere at the same moment. Reload it and try again.") from error
         except DBAPIError as error:
             raise _unusable(error.orig) from error
+        except PoolExhausted as error:
+            raise StoreError("Every connection to the database is busy. Try again in a moment.") from error
 
     def forget_deleted(self) -> None:
         """Deleted rows linger in SQLite's write-ahead log until it is emptied."""
@@ -61,7 +75,9 @@ class Database:
     def _migrate(self) -> None:
         config = Config()
         config.set_main_option("script_location", "agent.store:migrations")
-        with self.transaction(write=True) as connection:
+        with _ALEMBIC, self.transaction(write=True) as connection:
+            if not self._is_sqlite:
+                connection.exec_driver_sql(_ONE_MIGRATION_AT_A_TIME)
             config.attributes["connection"] = connection
             try:
                 command.upgrade(config, "head")
@@ -75,6 +91,21 @@ class Database:
                     connection.cursor().execute(pragma)
             except sqlite3.Error as error:
                 raise _unusable(error) from error
+
+
+def _engine(url: str) -> Engine:
+    forms = "Use sqlite:///FILE or postgresql://USER:PASSWORD@HOST/NAME."
+    try:
+        backend = make_url(url).get_backend_name()
+        if backend not in _BEGIN:
+            raise BadSetting(f"CONFIDENCE_DATABASE_URL names a kind of database that is not supported. {forms}")
+        # Hidden parameters keep people's words out of error messages and logs.
+        return create_engine(url, hide_parameters=True, pool_pre_ping=backend != "sqlite")
+    except (ArgumentError, ValueError):
+        raise BadSetting(f"CONFIDENCE_DATABASE_URL is not a database URL. {forms}") from None
+    except ImportError as error:
+        remedy = "The driver for postgresql:// comes with the 'postgres' extra: pip install '.[postgres]'."
+        raise BadSetting(f"CONFIDENCE_DATABASE_URL needs {error.name}, which is not installed. {remedy}") from None
 
 
 def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:
