@@ -43,7 +43,7 @@ class Environment:
         for stage, (name, requirements) in stages.items():
             ready = self.folder / f"ready-to-{stage}"
             if not _says(ready, self.fingerprint):
-                _tell(f"Installing {name} into {self.folder}. This takes a minute or two, once.")
+                _tell(f"Installing {name} into {self.folder}. This happens once, and can take a few minutes.")
                 ready.unlink(missing_ok=True)
                 self._install(requirements)
                 ready.write_text(self.fingerprint, encoding="utf-8")
@@ -68,9 +68,9 @@ class Environment:
         """Downloading a package, unlike installing it, needs no root."""
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name)
-            self._succeeds("apt-get", "download", "python3-pip-whl", cwd=folder)
+            self._run("apt-get", "download", "python3-pip-whl", cwd=folder)
             for package in folder.glob("*.deb"):
-                self._succeeds("dpkg-deb", "--extract", package, folder)
+                self._run("dpkg-deb", "--extract", package, folder)
             wheel = next(folder.rglob("pip-*.whl"), None)
             return wheel is not None and self._succeeds(self.python, "-I", wheel / "pip", "install", wheel)
 
@@ -80,21 +80,31 @@ class Environment:
         options = ["--quiet", "--prefer-binary", bytecode, "--constraint", "constraints.txt"]
         before = self._packages()
         self.intact.unlink(missing_ok=True)
-        installed = self._succeeds(self.python, "-Im", "pip", "install", *options, *requirements, quiet=False)
+        pip = self._run(self.python, "-Im", "pip", "install", *options, *requirements)
         # Being offline must not cost someone the environment that they already have.
-        if installed or self._packages() == before:
+        if pip.returncode == 0 or self._packages() == before:
             self.intact.write_text(str(ROOT), encoding="utf-8")
-        if not installed:
+        if pip.returncode != 0:
+            _tell("\n".join(pip.stdout.splitlines()[-30:]))
             raise SystemExit("The install failed, for the reason above. Check the network, then run this again.")
 
     def _packages(self) -> set[Path]:
         return set(self.folder.glob("lib/*/site-packages/*")) - set(self.folder.glob("lib/*/*/__pycache__"))
 
-    def _succeeds(self, *command: str | Path, cwd: Path = ROOT, quiet: bool = True) -> bool:
-        # The child shares the lock, so one that outlives this process still keeps other installs out.
-        variables = os.environ | PIP_SETTINGS
-        done = subprocess.run(command, cwd=cwd, env=variables, capture_output=quiet, pass_fds=[self.lock])
-        return done.returncode == 0
+    def _succeeds(self, *command: str | Path) -> bool:
+        return self._run(*command).returncode == 0
+
+    def _run(self, *command: str | Path, cwd: Path = ROOT) -> subprocess.CompletedProcess[str]:
+        return subprocess.run(
+            command,
+            cwd=cwd,
+            env=os.environ | PIP_SETTINGS,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            errors="replace",
+            # The child shares the lock, so one that outlives this process still keeps other installs out.
+            pass_fds=[self.lock],
+        )
 
 
 def _says(path: Path, text: str) -> bool:

@@ -13,7 +13,7 @@ ALLOWED = {
 
 
 class PureContract(Contract):
-    def check(self, graph: ImportGraph, verbose: bool) -> ContractCheck:
+    def check(self, graph: ImportGraph, verbose: bool, **_: object) -> ContractCheck:
         package = self.contract_options["package"]
         strays = [
             f"{module} -> {imported}"

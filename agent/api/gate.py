@@ -1,18 +1,23 @@
 """What a request must pass before its body is read."""
 
+import logging
+import traceback
 from collections.abc import Callable, Coroutine
 from typing import Annotated, Any
 
 from fastapi import Depends, Request, Response
+from fastapi.exceptions import RequestValidationError
 from fastapi.routing import APIRoute
 from fastapi.security import HTTPBearer
 from starlette.exceptions import HTTPException
 from starlette.types import Message, Receive
 
 from agent.api.problems import LARGEST_BODY, Unauthorised
+from agent.errors import ConfidenceError
 from agent.service import Conversations
 
 Authenticate = Callable[[Request], str | None]
+_log = logging.getLogger(__name__)
 
 
 class GatedRoute(APIRoute):
@@ -25,7 +30,15 @@ class GatedRoute(APIRoute):
             request.state.owner = request.app.state.authenticate(request)
             if request.state.owner is None:
                 raise Unauthorised("Send 'Authorization: Bearer TOKEN', or sign in to the page.")
-            response = await handle(Request(request.scope, _bounded(request.receive)))
+            try:
+                response = await handle(Request(request.scope, _bounded(request.receive)))
+            except (ConfidenceError, HTTPException, RequestValidationError):
+                raise
+            except Exception as error:
+                # Left to the server, its message would be logged, and that may quote the person.
+                place = "".join(traceback.format_tb(error.__traceback__))
+                _log.error("%s in %s:\n%s", type(error).__name__, self.name, place)
+                raise ConfidenceError("Something unexpected went wrong.", code="unexpected_state") from None
             response.headers["Cache-Control"] = "no-store"
             return response
 

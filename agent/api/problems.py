@@ -69,9 +69,15 @@ async def _ours(_: Request, error: ConfidenceError) -> JSONResponse:
     return _response(status, error.code, error.message, headers=headers)
 
 
-async def _refused(_: Request, error: HTTPException) -> JSONResponse:
+async def _refused(request: Request, error: HTTPException) -> JSONResponse:
     code, message = _FROM_THE_FRAMEWORK.get(error.status_code, ("refused", "The request was refused."))
-    return _response(error.status_code, code, message, headers=error.headers)
+    return _response(error.status_code, code, message, headers=_allowed(request) if error.status_code == 405 else None)
+
+
+def _allowed(request: Request) -> dict[str, str]:
+    """Starlette names the methods of only the first route with this path."""
+    methods = set(request.app.openapi()["paths"].get(request.scope["route"].path, ["get"]))
+    return {"Allow": ", ".join(sorted(map(str.upper, methods | {"head"} if "get" in methods else methods)))}
 
 
 async def _invalid(_: Request, error: RequestValidationError) -> JSONResponse:
