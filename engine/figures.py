@@ -20,6 +20,9 @@ _FIGURE = re.compile(
 )
 _WORD = re.compile(r"[^\W\d_]+")
 _SENTENCE_START = re.compile(r"(?:^|[.!?:\n•“\"])\W*$")
+_OWNED = re.compile(r"\byour (\w+(?: \w{5,})?)")
+_FIRST_PERSON = re.compile(r"\b(?:I|[Ww]e|me|us|[Mm]y|[Oo]ur)\b")
+_STEM = 4
 
 
 @dataclass(frozen=True)
@@ -62,6 +65,13 @@ def invented(text: str, sources: Iterable[str], *, hypothetical: bool = False) -
         *(text[figure.start : figure.end] for figure in claimed if figure.value not in values),
         *(name for name in names if name.casefold().removesuffix("s") not in words),
     ]
+
+
+def presumed(question: str, sources: Iterable[str]) -> list[str]:
+    """Whatever a question calls "your" that no source mentions, and any first-person word: it speaks as the person."""
+    said = {word[:_STEM] for word in _WORD.findall(" ".join(sources).casefold())}
+    owned = [word for phrase in _OWNED.findall(question.casefold()) for word in phrase.split()]
+    return [word for word in owned if word[:_STEM] not in said] + _FIRST_PERSON.findall(question)
 
 
 def with_figure_replaced(text: str, correction: str) -> str | None:

@@ -7,8 +7,8 @@ from typing import Any
 from engine import proposal as ops
 from engine.commitment import stronger
 from engine.draft import Draft
-from engine.figures import invented
-from engine.judge import same_question
+from engine.figures import invented, presumed
+from engine.judge import nearest_findings, same_question
 from engine.proposal import Operation, Refusal
 from engine.records import Question
 
@@ -160,6 +160,17 @@ def wording_is_new(op: ops.WordQuestion, draft: Draft) -> Verdict:
     return _duplicate(twin) if twin and twin.id != question.parent_id else None
 
 
+def nothing_is_presumed(op: ops.WordQuestion, draft: Draft) -> Verdict:
+    if not op.narrow:
+        return None
+    if words := presumed(op.text, draft.all_words()):
+        return Refusal(code="invented_detail", detail=f"The question presumes: {', '.join(words)}.")
+    for finding in nearest_findings(draft.judge, op.text, draft.case.eligible_findings()):
+        if finding.kind != "choice" and draft.judge.answered_by(finding.proposition, [op.text]):
+            return Refusal(code="duplicate_unknown", detail=f"{finding.id} already answers that.")
+    return None
+
+
 def edge_is_valid(op: ops.AddEdge, draft: Draft) -> Verdict:
     edges = draft.case.edges.values()
     if op.source == op.target:
@@ -234,7 +245,7 @@ _OPEN_TO_MODELS: dict[type, tuple[Guard, ...]] = {
     ops.AddInterpretation: (nothing_is_invented,),
     ops.AddEdge: (edge_is_valid, figures_are_comparable),
     ops.AddQuestion: (asks_one_thing, nothing_is_invented, unknown_is_new),
-    ops.WordQuestion: (asks_one_thing, nothing_is_invented, wording_is_new),
+    ops.WordQuestion: (asks_one_thing, nothing_is_invented, wording_is_new, nothing_is_presumed),
 }
 _GUARDS: dict[type, tuple[Guard, ...]] = _OPEN_TO_MODELS | {
     ops.SetDisposition: (disposition_has_a_subject,),

@@ -23,6 +23,8 @@ class Angle(Frozen):
     only: Literal["few_options", "several_options"] | None = None
     job: str | None = None
     """What a small model is told to ask. Without one, the library's wording is used as it stands."""
+    stem: str = ""
+    """The words that its question begins with."""
 
 
 class Plan(Frozen):

@@ -99,6 +99,8 @@ class WordQuestion(Authored):
     why: str | None = None
     route: Route | None = None
     place: int | None = None
+    narrow: bool = False
+    """From a model that saw only part of the case, and is too small to be trusted with presuming anything."""
 
 
 class HoldQuestion(Authored):

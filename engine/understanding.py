@@ -26,7 +26,7 @@ def standing(case: Case) -> list[Finding]:
 
 
 def _without_withdrawn(case: Case, finding: Finding) -> Finding | None:
-    """A follow-up quotes the words that raised it, so it is not shown once they are withdrawn. Nor is a bare yes to it."""
+    """A follow-up quotes the words that raised it, so it goes when they do, and takes a bare yes or no with it."""
     question = case.questions.get(finding.target_id or "")
     if question is None or not question.dormant:
         return finding

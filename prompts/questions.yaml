@@ -1,8 +1,8 @@
 # The question library. `text` is asked as it stands when no model words it; `plain` is the second try;
-# `job` tells a small model what to ask; `help` answers "how would I find that out?".
+# `job` tells a small model what to ask, and `stem` begins its question; `help` answers "how would I find that out?".
 plans:
   decision:
-    core: [why_now, options, matters, cost, people, risk, limit, deadline, third_option]
+    core: [why_now, options, matters, cost, key_fact, people, risk, limit, deadline, third_option]
     further: [unknown, afford, fallback, reversible, waiting, base_rate, pre_mortem]
   diagnosis:
     core: [where, when, changed, baseline, suspects, elsewhere, tried, runway]
@@ -28,6 +28,15 @@ angles:
     route: user
     help: Think back to the first day that this felt like a real question, and what happened that week.
     job: what has prompted this
+    stem: What is making you
+  key_fact:
+    topic: The facts
+    text: What's the main fact that this turns on?
+    plain: What do you know for certain about it so far?
+    why: One solid fact often does more for a decision than a lot of weighing up.
+    route: evidence
+    help: Ask whoever knows it first-hand, and get it in writing if you can.
+    job: the key fact that an expert would need
   options:
     topic: Options
     only: few_options
@@ -36,7 +45,6 @@ angles:
     why: A choice is much easier to judge next to its alternatives.
     route: user
     help: List the bold move, the smallest step, getting someone else to do it, and leaving things alone for now.
-    job: what other options they have
   third_option:
     topic: Options
     only: several_options
@@ -45,7 +53,8 @@ angles:
     why: Either-or choices often hide a third way, such as a trial, a delay or better terms.
     route: user
     help: Try a smaller version, a trial period, a later date, or asking the other side for different terms.
-    job: whether there is a middle way
+    job: a compromise
+    stem: Is there a middle way between
   matters:
     topic: What matters
     text: What matters most to you in how this turns out?
@@ -53,7 +62,8 @@ angles:
     why: The options can only be weighed against what you want from them.
     route: user
     help: Imagine that a coin toss has decided it. Whatever you'd be sorry to lose is what matters.
-    job: what they most want to get out of it
+    job: what matters to them
+    stem: What matters most to you about
   cost:
     topic: Cost
     text: What would it cost you to go ahead, in money or time?
@@ -61,7 +71,8 @@ angles:
     why: A real figure often settles what a vague worry can't.
     route: evidence
     help: Get a written quote or two, and add the running costs and the income or time that you'd give up.
-    job: how much it would cost
+    job: the money involved
+    stem: How much would
   people:
     topic: Other people
     text: What does the person most affected by this want?
@@ -69,7 +80,8 @@ angles:
     why: A plan that rests on a guess about someone else tends to come apart late.
     route: evidence
     help: Ask them directly, before saying which way you lean, and note their words rather than your reading of them.
-    job: what the other person most affected wants
+    job: what the other person in their story wants
+    stem: What does
   risk:
     topic: Risk
     text: What's the worst that could realistically happen?
@@ -77,7 +89,8 @@ angles:
     why: A downside that you could recover from is a different thing from one that you couldn't.
     route: evidence
     help: Ask someone for whom a similar move went badly what happened, and what it took to recover.
-    job: the biggest thing that could go wrong
+    job: the risks
+    stem: What is the worst that could happen if
   limit:
     topic: Limits
     text: What would rule an option out for you, however good it was otherwise?
@@ -85,7 +98,6 @@ angles:
     why: A hard limit removes options, where a preference only ranks them.
     route: user
     help: Take each thing that you want, and ask whether any price would make you give it up. If none would, it's a limit.
-    job: what they would not be willing to accept
   deadline:
     topic: Timing
     text: When do you have to decide by?
@@ -93,7 +105,6 @@ angles:
     why: The time that you have sets how much is worth finding out first.
     route: evidence
     help: Check any offer, contract or notice period for a date, and ask whoever set it whether it can move.
-    job: when they have to decide by
   unknown:
     topic: The biggest gap
     text: What's the one thing that you'd most like to know before choosing?
@@ -108,7 +119,8 @@ angles:
     why: What you can absorb decides how much risk is reasonable.
     route: evidence
     help: Add up what you could reach within a month, and take off a few months of ordinary outgoings.
-    job: how much they can afford
+    job: what they can afford
+    stem: How much could you afford to
   fallback:
     topic: Fallback
     text: What would you fall back on if it didn't work out?
@@ -116,7 +128,8 @@ angles:
     why: A decent fallback makes a bold choice much less of a gamble.
     route: user
     help: Write down who you'd ring first, and what you would still have.
-    job: what they would do if it fell through
+    job: their fallback
+    stem: What would you do if
   reversible:
     topic: Reversibility
     text: How hard would it be to undo?
@@ -124,7 +137,8 @@ angles:
     why: A choice that can be undone can be made sooner, on less evidence.
     route: evidence
     help: Look for notice periods, exit fees, and anything that can't be bought back.
-    job: how hard it would be to undo
+    job: whether it can be undone
+    stem: How hard would it be to go back if
   waiting:
     topic: Timing
     text: What would happen if you did nothing for now?
@@ -132,7 +146,6 @@ angles:
     why: Waiting is an option too, with its own price.
     route: evidence
     help: Note what would get worse, what would expire, and what you would have learned by then.
-    job: what would happen if they waited
   base_rate:
     topic: How it usually goes
     text: How has this gone for other people in your position?
@@ -140,7 +153,6 @@ angles:
     why: How it usually goes is a better first guess than how we hope it will.
     route: evidence
     help: Find two people who chose each way, and ask them what surprised them.
-    job: how it went for others who did the same
   pre_mortem:
     topic: Risk
     text: Suppose that it's a year on and you regret your choice. What went wrong?
@@ -157,6 +169,7 @@ angles:
     route: evidence
     help: Split your records by group, place or stage, and compare each with how it was before.
     job: which part or group is affected most
+    stem: Which
   when:
     topic: When it began
     text: When did it start?
@@ -164,7 +177,8 @@ angles:
     why: Anything that came after the start can't be the cause.
     route: evidence
     help: Plot it week by week from dated records, since memory tends to move the start.
-    job: when exactly it started
+    job: when it started
+    stem: When did
   changed:
     topic: What changed
     text: What changed just before it began?
@@ -173,6 +187,7 @@ angles:
     route: evidence
     help: Go through your calendar, invoices and messages for the month before, and list everything new.
     job: what changed just before it began
+    stem: What changed just before
   baseline:
     topic: Baseline
     text: How do the numbers compare with the same time last year?
@@ -180,7 +195,8 @@ angles:
     why: A drop can come from an unusual comparison as easily as from a real change.
     route: evidence
     help: Compare the same months across several years, measured in the same way.
-    job: how this year compares with last year
+    job: how this compares with last year
+    stem: How does
   suspects:
     topic: Explanations
     text: What explanations have come up so far?
@@ -196,6 +212,7 @@ angles:
     route: evidence
     help: Ask a supplier, a trade body or a friendly peer, or look for published figures for the same period.
     job: whether others like them have the same problem
+    stem: Are other
   tried:
     topic: What was tried
     text: What happened when you tried to fix it?
@@ -203,7 +220,6 @@ angles:
     why: A fix that did nothing is evidence against the explanation behind it.
     route: evidence
     help: List each change with its date, and check the figures just before and after it.
-    job: what they have already tried
   runway:
     topic: Timing
     text: How long can you carry on like this?
@@ -211,7 +227,6 @@ angles:
     why: That sets how much checking you have time for.
     route: evidence
     help: Work out what it costs you each month, and set that against what you have in reserve.
-    job: how long they can carry on like this
   per_what:
     topic: Baseline
     text: Has the rate changed, or only the total?
@@ -262,7 +277,8 @@ angles:
     why: The right first step depends on what's really going on.
     route: evidence
     help: Note what you've seen yourself and when, then take that to whoever is qualified to judge it.
-    job: what is causing the most urgent problem
+    job: the cause of the most urgent problem
+    stem: What do you know about why
   hard_dates:
     topic: Timing
     text: Which of them has a fixed date attached?
@@ -278,6 +294,7 @@ angles:
     route: evidence
     help: Ask them directly, before saying which way you lean.
     job: what the person they are most worried about wants
+    stem: What does
   can_wait:
     topic: What can wait
     text: Which of them could safely wait a month?

@@ -130,17 +130,20 @@ async def _word_question(turn: Turn, stage: str) -> None:
     """In narrow mode, let the model make a library question specific. The library's words stand if that fails."""
     draft = turn.draft
     question = draft.case.questions.get(turn.reply.question_id or "")
-    job = draft.library.angles[question.angle].job if question else None
-    if not (question and job and turn.caller.works_in("narrow")) or turn.reply.wording or question.asked:
+    if question is None or question.asked or turn.reply.wording or not turn.caller.works_in("narrow"):
         return
-    if draft.case.nodes[question.id].provenance.by == "model":
+    angle = draft.library.angles[question.angle]
+    if angle.job is None or draft.case.nodes[question.id].provenance.by == "model":
         return
-    if text := await turn.caller.call(stage, prompts.word_question(draft.case, job), _first_question):
-        await to_thread(update.submit, draft, [WordQuestion(by="model", question=question.id, text=text)])
+    request = prompts.word_question(draft.case, angle)
+    if text := await turn.caller.call(stage, request, partial(_first_question, angle.stem)):
+        await to_thread(update.submit, draft, [WordQuestion(by="model", question=question.id, text=text, narrow=True)])
 
 
-def _first_question(text: str) -> str:
-    head, mark, _ = text.strip().lstrip('"“').partition("?")
+def _first_question(stem: str, text: str) -> str:
+    """A local model continues the stem. Others never see it, and write a whole question."""
+    whole = text.lstrip('"“')
+    head, mark, _ = (whole if whole[:1].isupper() else stem + text).strip().partition("?")
     if not mark:
         raise ModelError("malformed_reply", "The model was asked for a question and wrote something else.")
     return head + mark

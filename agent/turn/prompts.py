@@ -11,7 +11,9 @@ from agent.library import read_yaml
 from agent.models import Message, Request, strict_schema
 from agent.resources import PROMPTS
 from engine.case import Case
+from engine.commitment import POSITIONS
 from engine.draft import ORIENT, Draft
+from engine.library import Angle
 from engine.records import Finding, Question
 from engine.selection import open_questions
 from engine.structure import PATTERNS
@@ -21,8 +23,8 @@ from engine.vocabulary import Frozen
 
 FINDINGS_BUDGET = 4500
 """Characters of earlier findings in a full-mode prompt."""
-SITUATION_BUDGET = 420
-"""Characters of the situation in a narrow-mode prompt. Reading the prompt is most of a small model's time."""
+OPENING_BUDGET, ANSWERS_BUDGET = 520, 320
+"""The same in a narrow-mode prompt. Reading the prompt is most of a small model's time."""
 MOST_SPANS = 60
 MOST_QUESTIONS = 9
 
@@ -65,7 +67,8 @@ def reconsider(draft: Draft, question: Question) -> Request:
     case = draft.case
     thread = [question, *(other for other in case.live_questions() if other.parent_id == question.id)]
     episode = [case.findings[key] for member in thread for key in member.answers]
-    view = _case_view(case, _within_budget(sorted(reversed(standing(case)), key=lambda f: f not in episode)))
+    latest_first = standing(case)[::-1]
+    view = _case_view(case, _within_budget([*(f for f in latest_first if f in episode), *latest_first]))
     view["episode"] = {
         "question": question.label,
         "findings": [finding.id for finding in episode[-MOST_SPANS:] if finding.eligible],
@@ -93,12 +96,16 @@ def wording_prefix() -> tuple[Message, ...]:
     return tuple(messages)
 
 
-def word_question(case: Case, job: str) -> Request:
-    opening = [f for f in standing(case) if f.question is None and f.commitment != "unsure"]
-    told = _within_budget([*_anchors(case), *opening], SITUATION_BUDGET)
-    situation = " ".join(" ".join(finding.proposition.split()) for finding in told)
-    request = Message("user", _wording().request.format(situation=situation, job=job))
-    return Request("word_question", (*wording_prefix(), request), None, max_tokens=48, temperature=0, stop=("\n",))
+def word_question(case: Case, angle: Angle) -> Request:
+    """The situation is the opening and the first answers. It soon stops changing, and from then on stays cached."""
+    claims = [finding for finding in standing(case) if finding.commitment in POSITIONS]
+    opening = _within_budget([*_anchors(case)[:1], *(f for f in claims if f.question is None)], OPENING_BUDGET)
+    answers = _within_budget([f for f in claims if f.question and len(f.proposition) > 25][:2], ANSWERS_BUDGET)
+    situation = " ".join(" ".join(finding.proposition.split()) for finding in (*opening, *answers))
+    messages = [*wording_prefix(), Message("user", _wording().request.format(situation=situation, job=angle.job))]
+    if angle.stem:
+        messages.append(Message("assistant", angle.stem))
+    return Request("word_question", tuple(messages), None, max_tokens=48, temperature=0, stop=("\n",))
 
 
 def _structured(purpose: str, view: dict[str, JsonValue], reply: type[BaseModel], max_tokens: int) -> Request:
@@ -128,7 +135,7 @@ def _within_budget(ranked: Iterable[Finding], budget: int = FINDINGS_BUDGET) -> 
     """As many whole findings as fit, best first, then put back in the order in which they were said."""
     chosen: dict[str, Finding] = {}
     for finding in ranked:
-        cost = len(finding.in_context) + (40 if budget == FINDINGS_BUDGET else 1)
+        cost = len(finding.in_context) + 40
         if finding.eligible and finding.id not in chosen and cost <= budget:
             chosen[finding.id] = finding
             budget -= cost

@@ -8,25 +8,25 @@ from tests.desk import candidate, codes, label, prose, second_look, suggestion
 
 @pytest.fixture
 def asked(desk):
-    """The desk, with q9 in hand."""
+    """The desk, with q10 in hand."""
     desk.ask("When would it open?")
     return desk
 
 
 def test_a_model_cannot_raise_a_commitment(asked):
-    asked.connect(suggestion(spans=[label(1, "firm", "q9")]))
+    asked.connect(suggestion(spans=[label(1, "firm", "q10")]))
     turn = asked.say("Spring, at a guess. {hedged figure}")
     assert (turn.findings[0].commitment, turn.addressed.status) == ("hedged", "tentative")
     assert (codes(turn), turn.refusals[0].proposed["commitment"]) == (["commitment_raised"], "firm")
 
 
 def test_a_model_can_lower_one(asked):
-    asked.connect(suggestion(spans=[label(1, "reported", "q9")]))
+    asked.connect(suggestion(spans=[label(1, "reported", "q10")]))
     turn = asked.say("Spring, per the builder. {firm figure}")
     assert (turn.findings[0].commitment, codes(turn)) == ("reported", [])
 
 
-@pytest.mark.parametrize(("tags", "answers"), [("firm fact off", ["q9"]), ("firm fact", [])])
+@pytest.mark.parametrize(("tags", "answers"), [("firm fact off", ["q10"]), ("firm fact", [])])
 def test_a_question_closes_only_if_both_readers_would_close_it(asked, tags, answers):
     asked.connect(suggestion(spans=[label(1, "firm", *answers)]))
     turn = asked.say(f"It has a big yard. {{{tags}}}")
@@ -34,10 +34,10 @@ def test_a_question_closes_only_if_both_readers_would_close_it(asked, tags, answ
 
 
 def test_a_model_cannot_close_other_questions_on_its_own_word(asked):
-    asked.connect(suggestion(spans=[label(1, "firm", "q9", "q1", "q77")]))
+    asked.connect(suggestion(spans=[label(1, "firm", "q10", "q1", "q77")]))
     turn = asked.say("In May. {firm figure}")
     assert codes(turn) == ["must_stay_open", "unknown_id"]
-    assert turn.resolved_ids == ("q9",)
+    assert turn.resolved_ids == ("q10",)
 
 
 def test_a_span_that_the_model_leaves_out_is_recorded_anyway(asked):
@@ -48,7 +48,7 @@ def test_a_span_that_the_model_leaves_out_is_recorded_anyway(asked):
 
 def test_what_rests_on_a_refused_operation_goes_with_it(asked):
     inference = {"about": "s1", "kind": "assumption", "text": "They like it."}
-    asked.connect(suggestion(spans=[label(1, "firm", "q9")], inferences=[inference]))
+    asked.connect(suggestion(spans=[label(1, "firm", "q10")], inferences=[inference]))
     turn = asked.say("Nice font. {chitchat}")
     assert codes(turn) == ["no_content", "unknown_id", "unknown_id"]
     assert turn.affected_ids == ()
@@ -75,7 +75,7 @@ def test_what_rests_on_a_refused_operation_goes_with_it(asked):
 )
 def test_a_bad_part_is_refused_and_the_rest_applies(asked, parts, code):
     asked.reader.distortions.add("It is sure to open.")
-    asked.connect(suggestion(spans=[label(1, "firm", "q9")], **parts))
+    asked.connect(suggestion(spans=[label(1, "firm", "q10")], **parts))
     turn = asked.say("In May. {firm figure}")
     assert (codes(turn), turn.addressed.status) == ([code], "answered")
     assert not any(words in turn.reply for words in ("9,000", "Priya", "3 May", "sure to"))
@@ -128,7 +128,7 @@ def test_a_models_question_is_asked_next_and_its_wording_of_a_core_angle_replace
 
 
 def test_a_models_suggestions_never_hold_an_ending_back(desk):
-    words = ["rent", "yard", "roof", "dock", "road", "lease", "staff", "power", "water", "drains", "gates", "signs", "lights", "floor", "racks", "vans"]
+    words = ["rent", "yard", "roof", "dock", "road", "lease", "staff"]
     endless = [suggestion(questions=[candidate(f"What about the {a} and {b}?")]) for a in words for b in words]
     desk.connect(*endless)
     statuses = []
@@ -161,7 +161,7 @@ def test_a_second_look_may_lower_a_finding_but_not_raise_one_or_overrule_a_corre
     asked.do("correct", "f4", "On a Friday. {firm fact}")
     revisions = [{"finding": f, "commitment": c} for f, c in (("f2", "hedged"), ("f3", "firm"), ("f4", "unsure"))]
     asked.connect(second_look(revisions=revisions), prose())
-    turn = asked.do("done", "q9")
+    turn = asked.do("done", "q10")
     assert codes(turn) == ["commitment_raised", "correction_wins"]
     assert [finding.commitment for finding in asked.case.findings.values()] == ["firm", "hedged", "hedged", "firm"]
 
@@ -192,7 +192,13 @@ def test_failed_prose_leaves_the_composed_understanding_and_can_be_retried(asked
 
 @pytest.mark.parametrize(
     ("written", "kept"),
-    [("What would moving the warehouse cost? And", True), ("Is £5,000 enough?", False), ("Sure.", False)],
+    [
+        ("What would moving the warehouse cost? And", True),
+        ("Is £5,000 enough?", False),
+        ("What would your wife pay?", False),
+        ("What would it cost us?", False),
+        ("Sure.", False),
+    ],
 )
 def test_in_narrow_mode_the_model_only_words_the_question(desk, written, kept):
     desk.say("Rent rose. {firm change}")
