@@ -4,11 +4,11 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
 from ruamel.yaml import YAML
-from ruamel.yaml.error import YAMLError
 
+from agent.document import LARGEST_FILE, suggestion
 from agent.errors import BadSetting
+from agent.policy_file import parse_policy
 from agent.resources import PROMPTS
 from engine.library import Library
 from engine.policy import Policy
@@ -32,17 +32,13 @@ def shipped_policies() -> dict[str, Path]:
 def load_policy(name: str) -> Policy:
     """A shipped policy by name, or a team's own by path."""
     shipped = shipped_policies()
+    path = shipped.get(name, Path(name))
     try:
-        return parse_policy(shipped.get(name, Path(name)).read_bytes(), f"Policy {name}")
+        with path.open("rb") as file:
+            content = file.read(LARGEST_FILE + 1)
     except OSError as error:
-        raise BadSetting(f"Policy {name}: {error.strerror}. Give {', '.join(shipped)} or a file's path.") from error
-
-
-def parse_policy(text: str | bytes, name: str) -> Policy:
-    try:
-        return Policy.model_validate(YAML(typ="safe").load(text))
-    except YAMLError as error:
-        raise BadSetting(f"{name} is not valid YAML: {error}") from error
-    except ValidationError as error:
-        problem = error.errors()[0]
-        raise BadSetting(f"{name}, at {'.'.join(map(str, problem['loc']))}: {problem['msg']}") from error
+        hint = suggestion(name, shipped)
+        raise BadSetting(f"Policy {name}: {error.strerror}. {hint} Or give a file's path.") from None
+    if len(content) > LARGEST_FILE:
+        raise BadSetting(f"Policy {name} is over the limit of 1 MB.")
+    return parse_policy(content, path)

@@ -1,12 +1,13 @@
 """The routes. Each blocks, so the server runs it in a thread."""
 
+from pathlib import Path
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Query, Response, UploadFile
 from fastapi.responses import RedirectResponse, StreamingResponse
 
 from agent.errors import BadSetting, Conflict
-from agent.library import parse_policy
+from agent.policy_file import parse_policy
 from agent.review import export, feedback
 from agent.review.feedback import LAST_TURN, Label
 from agent.review.replay import RecordedTurn, compare
@@ -75,7 +76,10 @@ def compare_policies(
     # A browser sends a text area's line ends as CRLF.
     texts = [text.replace("\r\n", "\n") for text in (first, second)]
     try:
-        policies = parse_policy(texts[0], "The first policy"), parse_policy(texts[1], "The second policy")
+        policies = (
+            parse_policy(first.encode(), Path("First policy")),
+            parse_policy(second.encode(), Path("Second policy")),
+        )
     except BadSetting as error:
         return visit.page(
             "compare.html", 400, policies=visit.policies, texts=texts, comparison=None, error=error.message

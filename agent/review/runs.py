@@ -5,10 +5,10 @@ import uuid
 import zlib
 from collections import defaultdict
 from contextlib import suppress
-from datetime import UTC
+from datetime import UTC, datetime
 from typing import BinaryIO
 
-from pydantic import AwareDatetime, Field
+from pydantic import Field, field_validator
 
 from agent.errors import BadInput, NotFound
 from agent.limits import title_from
@@ -28,11 +28,19 @@ LARGEST_RUN = 50_000_000
 class _Line(ReviewedTurn):
     turn: int = Field(ge=0, le=LAST_TURN)
     script: str = ""
-    at: AwareDatetime = Field(validation_alias="updated_at")
+    entry: str = ""
+    updated_at: str
+
+    @field_validator("updated_at")
+    @classmethod
+    def _in_utc(cls, time: str) -> str:
+        """The store sorts and filters times as text."""
+        return datetime.fromisoformat(time).astimezone(UTC).isoformat(timespec="microseconds")
 
     @property
-    def time(self) -> str:
-        return self.at.astimezone(UTC).isoformat(timespec="microseconds")
+    def name(self) -> str:
+        script = "#".join(filter(None, [self.script, self.entry]))
+        return f"{script}: {message_of(self.step)}" if script else self.title or message_of(self.step)
 
 
 def open_run(store: Store, owner: str, file: BinaryIO, name: str) -> list[str]:
@@ -58,18 +66,18 @@ def _unpacked(file: BinaryIO, name: str) -> bytes:
 
 def _keep(store: Store, owner: str, lines: list[_Line]) -> str:
     first, keeper = lines[0], runs_of(owner)
-    case_id = str(uuid.uuid5(uuid.NAMESPACE_OID, repr((owner, first.script, first.case_id, first.time, len(lines)))))
+    case_id = str(
+        uuid.uuid5(uuid.NAMESPACE_OID, repr((owner, first.script, first.case_id, first.updated_at, len(lines))))
+    )
     for known in (first.case_id, case_id):
         with suppress(NotFound):
             return Turns(store, owner).conversation(known).id
     case = Case(id=case_id, owner=keeper)
-    events: list[Event] = [
-        CaseNamed(at=first.time, title=title_from(first.script or first.title or message_of(first.step)))
-    ]
+    events: list[Event] = [CaseNamed(at=first.updated_at, title=title_from(first.name))]
     for line in lines:
         record = TurnRecord(**{name: getattr(line, name) for name in TurnRecord.model_fields} | {"case_id": case_id})
-        events.append(StepReceived(at=line.time, turn=line.turn, step=line.step))
-        events.append(TurnCompleted(at=line.time, record=record, change=difference(case, case)))
+        events.append(StepReceived(at=line.updated_at, turn=line.turn, step=line.step))
+        events.append(TurnCompleted(at=line.updated_at, record=record, change=difference(case, case)))
     store.append(case, *events)
     for line in lines:
         if line.label:

@@ -8,7 +8,7 @@ from datetime import date
 from typing import Any, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field
-from sqlalchemy import ColumnElement, Row, Select, and_, func, select, tuple_
+from sqlalchemy import ColumnElement, Row, Select, Table, and_, func, select, tuple_
 
 from agent.errors import NotFound
 from agent.review.feedback import Label, Thumb
@@ -20,6 +20,7 @@ from engine.vocabulary import Behaviour, Frozen
 LabelFilter = Literal["unlabelled", "labelled", "right", "wrong", "thumb_up", "thumb_down"]
 _BATCH = 500
 _PRINTABLE = r"^[^\x00]*$"
+_Query = Select[*tuple[Any, ...]]
 R = TypeVar("R", bound=BaseModel)
 
 
@@ -85,7 +86,7 @@ class Conversation(Frozen):
         return self.owner.startswith(runs_of(""))
 
 
-def _same_turn(table: Any) -> ColumnElement[bool]:
+def _same_turn(table: Table) -> ColumnElement[bool]:
     return and_(table.c.case_id == turns.c.case_id, table.c.turn == turns.c.turn)
 
 
@@ -124,9 +125,7 @@ class Turns:
         order = (cases.c.updated_at.desc(), cases.c.id, turns.c.turn)
         wanted = self._select(turns.c.case_id, turns.c.seq, cases.c.title, _SHOULD_BE, labels.c.note)
         rows = self._rows(
-            wanted.add_columns(thumbs.c.value, thumbs.c.comment)
-            .order_by(*order)
-            .slice(offset, offset + limit if limit else None)
+            wanted.add_columns(thumbs.c.value, thumbs.c.comment).order_by(*order).offset(offset).limit(limit)
         )
         # Records are large, so they come a batch at a time, with no transaction held open in between.
         for start in range(0, len(rows), _BATCH):
@@ -172,7 +171,7 @@ class Turns:
             raise NotFound("There is no such conversation. It may have been deleted.")
         return found[0]
 
-    def _with_marks(self, query: Select[Any]) -> list[Conversation]:
+    def _with_marks(self, query: _Query) -> list[Conversation]:
         found = self._rows(query)
         matches = func.coalesce(and_(True, *self._tests()), False).label("matches")
         wanted = select(turns.c.case_id, turns.c.turn, turns.c.behaviour, turns.c.rule, _SHOULD_BE, matches)
@@ -198,9 +197,9 @@ class Turns:
             tests.append(day <= wanted.until.isoformat())
         return tests
 
-    def _select(self, *columns: ColumnElement[Any]) -> Select[Any]:
+    def _select(self, *columns: ColumnElement[Any]) -> _Query:
         return select(*columns).select_from(_JOINED).where(self._owned(), *self._tests())
 
-    def _rows(self, query: Select[Any]) -> list[Row[Any]]:
+    def _rows(self, query: _Query) -> list[Row[*tuple[Any, ...]]]:
         with self.store.database.transaction() as db:
             return list(db.execute(query))

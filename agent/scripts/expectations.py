@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, NonNegativeInt, model_validator
 
-from agent.scripts.document import Location
+from agent.document import Location
 from agent.scripts.fields import TEXT_SCHEMA, Also, Section, Some, Text, listed
 from engine.proposal import RefusalCode
 from engine.turn_record import TurnRecord

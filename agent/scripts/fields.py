@@ -1,7 +1,5 @@
 """The building blocks of the script format: sections that catch typos, text, and lists of one."""
 
-from collections.abc import Iterable
-from difflib import get_close_matches
 from typing import Annotated, Any, TypeVar
 
 from pydantic import (
@@ -16,17 +14,13 @@ from pydantic import (
 from pydantic.json_schema import JsonSchemaValue
 from pydantic_core import CoreSchema, PydanticCustomError
 
+from agent.document import suggestion
+
 T = TypeVar("T")
 
 # An editor sees `say: 12` as a number and `say: true` as a boolean.
 TEXT_SCHEMA = {"type": ["string", "number", "boolean"], "minLength": 1}
 Text = Annotated[str, Field(min_length=1), WithJsonSchema(TEXT_SCHEMA)]
-
-
-def suggestion(word: str, known: Iterable[str]) -> str:
-    known = list(known)
-    close = get_close_matches(word.strip().lower(), known, 1)
-    return f"Did you mean '{close[0]}'?" if close else f"Use one of: {', '.join(known)}."
 
 
 def at_key(key: str, problem: str) -> PydanticCustomError:

@@ -6,10 +6,11 @@ from pydantic import AfterValidator, Field, JsonValue, NonNegativeInt, TypeAdapt
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import core_schema
 
+from agent.document import suggestion
 from agent.errors import BadInput
 from agent.limits import check_step
 from agent.scripts.expectations import Expect
-from agent.scripts.fields import Section, Text, at_key, suggestion
+from agent.scripts.fields import Section, Text, at_key
 from agent.scripts.supplied import ModelReply
 from engine.steps import Action, Ask, Do, Say, Step
 from engine.vocabulary import Commitment

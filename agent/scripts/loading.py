@@ -1,19 +1,16 @@
 """Finds scripts, and turns each fault in one into a message with its file and line."""
 
-import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import get_args
 
 from pydantic import ValidationError
-from pydantic_core import ErrorDetails
 
+from agent.document import BadScript, Document, Location, faults, read_documents, suggestion
 from agent.errors import BadInput
 from agent.library import POLICIES, load_policy
-from agent.scripts.document import BadScript, Document, Location, read_documents
-from agent.scripts.fields import suggestion
 from agent.scripts.format import Dossier, Script
 from engine.policy import Policy
 from engine.steps import Action
@@ -21,17 +18,6 @@ from engine.vocabulary import Move
 
 SUFFIXES = (".yaml", ".yml", ".json", ".jsonl")
 _MOST_FAULTS = 10
-_NEEDS = {
-    "string_type": "it must be text. Put quotes round it",
-    "model_type": "it must be keys with values, as in 'say: Hello'",
-    "list_type": "it must be a list, with '- ' before each item",
-    "tuple_type": "it must be a list, with '- ' before each item",
-    "int_parsing": "it must be a whole number",
-    "int_type": "it must be a whole number",
-    "bool_parsing": "it must be true or false",
-    "string_too_short": "it is empty",
-    "too_short": "it is empty",
-}
 
 
 @dataclass(frozen=True)
@@ -69,14 +55,14 @@ class Loaded:
 def load_all(paths: Iterable[Path], ignore: Collection[Path] = ()) -> list[Loaded]:
     """Everything is read before anything is sent, so a bad script costs no call. A file named twice runs once."""
     files = {file.resolve(): file for path in paths for file in _files(path, {p.resolve() for p in ignore})}
-    loaded, faults = [], []
+    loaded, problems = [], []
     for file in files.values():
         try:
             loaded += load(file)
         except BadInput as error:
-            faults.append(error.message)
-    if faults:
-        raise BadInput("\n".join(faults), code=BadScript.code)
+            problems.append(error.message)
+    if problems:
+        raise BadInput("\n".join(problems), code=BadScript.code)
     return loaded
 
 
@@ -124,21 +110,5 @@ def _validated(document: Document) -> Script | Dossier:
     try:
         return (Dossier if is_dossier else Script).model_validate(given)
     except ValidationError as error:
-        faults = list(_faults(document, error.errors()[:_MOST_FAULTS]))
-        raise BadInput("\n".join(fault.message for fault in faults), code=BadScript.code) from None
-
-
-def _faults(document: Document, errors: list[ErrorDetails]) -> Iterator[BadScript]:
-    for error in errors:
-        location, kind, context = error["loc"], error["type"], error.get("ctx", {})
-        key = next((part for part in reversed(location) if isinstance(part, str)), "")
-        if kind == "at_key":
-            yield document.fault((*location, context["key"]), context["problem"])
-        elif kind == "missing":
-            yield document.fault(location, f"'{key}' is missing.")
-        elif kind == "literal_error":
-            hint = suggestion(str(error["input"]), re.findall(r"'(\w+)'", context["expected"]))
-            yield document.fault(location, f"{error['input']!r:.80} is not a value of '{key}'. {hint}")
-        else:
-            problem = _NEEDS.get(kind) or error["msg"].removeprefix("Value error, ").rstrip(".")
-            yield document.fault(location, f"In '{key}', {problem[0].lower()}{problem[1:]}.")
+        found = faults(document, error.errors()[:_MOST_FAULTS])
+        raise BadInput("\n".join(fault.message for fault in found), code=BadScript.code) from None

@@ -1,9 +1,13 @@
 """Reads YAML, and JSON as YAML, keeping each value's line. Every scalar stays text until the format asks for more."""
 
+import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from pathlib import Path
 
 from pydantic import JsonValue
+from pydantic_core import ErrorDetails
 from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
@@ -20,6 +24,17 @@ _MOST_REPEATED, _A_VALUE = 1_000_000, 20
 _WORDS = ("scenario", "say", "ask", "text", "opening", "reply")
 _YAML_TAG = "tag:yaml.org,2002:"
 _QUOTE_IT = 'Check the indentation, and put quotes round text that holds ": " or starts with a symbol.'
+_NEEDS = {
+    "string_type": "it must be text. Put quotes round it",
+    "model_type": "it must be keys with values, as in 'say: Hello'",
+    "list_type": "it must be a list, with '- ' before each item",
+    "tuple_type": "it must be a list, with '- ' before each item",
+    "int_parsing": "it must be a whole number",
+    "int_type": "it must be a whole number",
+    "bool_parsing": "it must be true or false",
+    "string_too_short": "it is empty",
+    "too_short": "it is empty",
+}
 
 
 class BadScript(BadInput):
@@ -68,7 +83,7 @@ class Document:
             if not isinstance(key, ScalarNode):
                 raise BadScript(self.path, line, f"A key must be a plain word. {_QUOTE_IT}")
             if key.value in mapping:
-                raise BadScript(self.path, line, f"'{key.value}' is given twice. A new turn starts with '- '.")
+                raise BadScript(self.path, line, f"'{key.value}' is given twice. A new turn or rule starts with '- '.")
             self._lines[(*location, key.value)] = line
             mapping[key.value] = self._walk(item, (*location, key.value))
         return mapping
@@ -91,11 +106,11 @@ def read_documents(path: Path) -> list[Document]:
     if len(content) > LARGEST_FILE:
         raise BadScript(path, None, "The file is over the limit of 1 MB. Split it into several scripts.")
     parts = content.splitlines() if path.suffix.lower() == ".jsonl" else [content]
-    documents = [_parse(Document(path, line), part) for line, part in enumerate(parts, 1) if part.strip()]
+    documents = [parse_document(Document(path, line), part) for line, part in enumerate(parts, 1) if part.strip()]
     return documents or [Document(path)]
 
 
-def _parse(document: Document, content: bytes) -> Document:
+def parse_document(document: Document, content: bytes) -> Document:
     try:
         root = YAML(typ="safe", pure=True).compose(content)
     except ReaderError as error:
@@ -114,3 +129,25 @@ def _parse(document: Document, content: bytes) -> Document:
         raise BadScript(document.path, None, "It has an escape or a directive that cannot be read.") from None
     document.value = document._walk(root, ()) if root else None
     return document
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    known = list(known)
+    close = get_close_matches(word.strip().lower(), known, 1)
+    return f"Did you mean '{close[0]}'?" if close else f"Use one of: {', '.join(known)}."
+
+
+def faults(document: Document, errors: list[ErrorDetails]) -> Iterator[BadScript]:
+    for error in errors:
+        location, kind, context = error["loc"], error["type"], error.get("ctx", {})
+        key = next((part for part in reversed(location) if isinstance(part, str)), "")
+        if kind == "at_key":
+            yield document.fault((*location, context["key"]), context["problem"])
+        elif kind == "missing":
+            yield document.fault(location, f"'{key}' is missing.")
+        elif kind == "literal_error":
+            hint = suggestion(str(error["input"]), re.findall(r"'(\w+)'", context["expected"]))
+            yield document.fault(location, f"{error['input']!r:.80} is not a value of '{key}'. {hint}")
+        else:
+            problem = _NEEDS.get(kind) or error["msg"].removeprefix("Value error, ").rstrip(".")
+            yield document.fault(location, f"In '{key}', {problem[0].lower()}{problem[1:]}.")
