@@ -2,6 +2,7 @@
 
 from typing import Any, Literal
 
+from pydantic import Field
 from sqlalchemy import Row, Table, delete, insert, select
 
 from agent.errors import BadInput, NotFound
@@ -16,13 +17,13 @@ LAST_TURN = 2**31 - 1
 
 class Thumb(Frozen):
     value: Literal[1, -1]
-    comment: str | None = None
+    comment: str | None = Field(default=None, max_length=LONGEST_NOTE)
 
 
 class Label(Frozen):
     behaviour: Behaviour | None = None
     """What the turn should have done: its own behaviour if it was right. None while there is only a note."""
-    note: str = ""
+    note: str = Field(default="", max_length=LONGEST_NOTE)
 
 
 def set_thumb(
