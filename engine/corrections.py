@@ -3,14 +3,16 @@
 from collections.abc import Iterator
 
 from engine import proposal as ops
-from engine.commitment import most_cautious
+from engine.commitment import POSITIONS, most_cautious
 from engine.draft import Draft
-from engine.figures import figures, with_figure_replaced
+from engine.figures import figures, refigured, swapped
 from engine.judge import SHORTLIST, nearest_findings
-from engine.library import quoted
 from engine.proposal import Operation
 from engine.records import Finding
 from engine.vocabulary import Firmness
+
+# An answer of so few words has its subject in its question, so a correction can simply replace it.
+BARE_ANSWER = 3
 
 
 def candidates(draft: Draft, words: str) -> list[Finding]:
@@ -25,7 +27,7 @@ def candidates(draft: Draft, words: str) -> list[Finding]:
 
 def said_correction(draft: Draft) -> tuple[list[Operation], set[int]]:
     """The correction that a message makes, if its target is clear, and the spans that it uses up."""
-    pending, library = draft.before.frame.pending, draft.library
+    pending = draft.before.frame.pending
     awaited = pending.kind == "correction" and draft.intent in ("answer", "correct")
     if draft.is_opening or not (awaited or draft.intent == "correct"):
         return [], set()
@@ -41,20 +43,25 @@ def said_correction(draft: Draft) -> tuple[list[Operation], set[int]]:
         return [], set()
     if held:
         words, commitment = held.proposition, held.commitment
-    if swapped := with_figure_replaced(target.proposition, words):
-        # Only the number changed, so a hedge around it still stands.
-        proposition, commitment = swapped, most_cautious([commitment, target.commitment])
-    else:
-        proposition = library.phrase("corrected_proposition", 0, words=words, old=quoted(target.quote))
     draft.action, draft.target = "correct", target.id
-    return list(_correction(draft, target, proposition, commitment)), set(spans)
+    return list(_correction(draft, target, *_keeping_the_subject(draft, target, words, commitment))), set(spans)
 
 
 def saved_correction(draft: Draft, finding: Finding, text: str) -> Iterator[Operation]:
+    held = _held(draft)
+    if held and held.proposition == text:
+        return _correction(draft, finding, *_keeping_the_subject(draft, finding, text, held.commitment))
     read = [span.firmness for span in draft.judge.read(text, finding.question).spans if span.firmness]
-    swapped = with_figure_replaced(finding.proposition, text) if _held(draft) else None
-    commitment = most_cautious([*(read or ["hedged"]), *([finding.commitment] if swapped else [])])
-    return _correction(draft, finding, swapped or text, commitment)
+    return _correction(draft, finding, text, most_cautious(read or ["hedged"]))
+
+
+def _keeping_the_subject(draft: Draft, old: Finding, words: str, commitment: Firmness) -> tuple[str, Firmness]:
+    """The new proposition and its commitment. Where the old words stay, so does any hedge in them."""
+    mended = swapped(old.proposition, words) or refigured(old.proposition, words)
+    if mended is None and old.question and len(old.proposition.split()) <= BARE_ANSWER:
+        return words, commitment
+    mended = mended or draft.library.phrase("corrected_proposition", 0, old=old.proposition, words=words)
+    return mended, most_cautious([commitment, old.commitment]) if old.commitment in POSITIONS else commitment
 
 
 def _held(draft: Draft) -> Finding | None:
@@ -71,7 +78,7 @@ def _correction(draft: Draft, finding: Finding, proposition: str, commitment: Fi
 
 def _target(draft: Draft, words: str) -> Finding | None:
     possible = candidates(draft, words)
-    swappable = [finding for finding in possible if with_figure_replaced(finding.proposition, words)]
+    swappable = [finding for finding in possible if swapped(finding.proposition, words)]
     if len(swappable) == 1:
         return swappable[0]
     possible = swappable or possible

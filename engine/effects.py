@@ -129,13 +129,21 @@ def _add_finding(op: ops.AddFinding, draft: Draft) -> None:
         kind=op.kind,
         contribution_id=contribution.id,
         turn=case.turn,
-        question=draft.before.frame.pending.text if span.replies else None,
+        question=_as_context(draft) if span.replies else None,
         polarity=span.polarity if span.replies else None,
     )
     case.findings[finding.id] = finding
     draft.from_span[op.span] = finding.id
     _draw(case, finding)
     _derive(draft, "uncertainties" if op.commitment == "unsure" else "observations", finding.id)
+
+
+def _as_context(draft: Draft) -> str | None:
+    """The question as it was put, less the "You said" that leads into a follow-up."""
+    asked, put = draft.asked, draft.before.frame.pending.text
+    if asked is None or put != asked.text or asked.label == put:
+        return put
+    return asked.label if asked.label.endswith("?") else draft.library.phrase("on_a_doubt", 0, doubt=asked.label)
 
 
 def _link_answer(op: ops.LinkAnswer, draft: Draft) -> None:

@@ -36,6 +36,15 @@ class Figure:
     spelled: bool
 
 
+@dataclass(frozen=True)
+class Name:
+    """A capitalised word, which covers days and months too."""
+
+    start: int
+    end: int
+    word: str
+
+
 def figures(text: str) -> list[Figure]:
     found = []
     for match in _FIGURE.finditer(text):
@@ -51,11 +60,7 @@ def invented(text: str, sources: Iterable[str], *, hypothetical: bool = False) -
     A hypothetical text, such as a question, may spell out a number of its own: "in five years".
     """
     claimed = [figure for figure in figures(text) if not (hypothetical and figure.spelled)]
-    names = [
-        word[0]
-        for word in _WORD.finditer(text)
-        if len(word[0]) > 1 and word[0][0].isupper() and not _SENTENCE_START.search(text[: word.start()][-8:])
-    ]
+    names = [name.word for name in _names(text)]
     if not claimed and not names:
         return []
     said = "\n".join(sources)
@@ -74,21 +79,57 @@ def presumed(question: str, sources: Iterable[str]) -> list[str]:
     return [word for word in owned if word[:_STEM] not in said] + _FIRST_PERSON.findall(question)
 
 
-def with_figure_replaced(text: str, correction: str) -> str | None:
-    """Apply a correction of the form "13, not 31" to the text. None when it is anything less plain."""
-    old = figures(text)
-    given = figures(correction)
-    wrong = [(said, was) for said in given for was in old if said.number == was.number or said.value == was.value]
-    if len(given) != 2 or len(wrong) != 1:
+def swapped(text: str, correction: str) -> str | None:
+    """Apply a correction such as "13, not 31" or "April, not May" to the text. None when it is anything less plain."""
+    terms = _terms(correction)
+    if (
+        len(terms) != 2
+        or len(_WORD.findall(correction[terms[0].end : terms[1].start] + correction[terms[1].end :])) > 1
+    ):
+        # More words than that may carry a new unit, which a swap would lose.
         return None
-    (said, was), (first, second) = wrong[0], given
-    right = second if said is first else first
-    # More words than that may carry a new unit, which swapping the number alone would lose.
-    if len(_WORD.findall(correction[first.end :])) > 1 + len(_WORD.findall(correction[second.start : second.end])):
+    wrong = [(said, was) for said in terms for was in _terms(text, anywhere=True) if _alike(said, was)]
+    if len(wrong) != 1:
         return None
-    if right.value == right.number and said.value != was.value:
+    said, was = wrong[0]
+    return _replaced(text, was, correction, terms[1] if said is terms[0] else terms[0])
+
+
+def refigured(text: str, correction: str) -> str | None:
+    """Apply a correction that ends on its only figure, such as "Sorry, it's 14", to a text that has only one."""
+    old, new = figures(text), figures(correction)
+    if len(old) != 1 or len(new) != 1 or _WORD.search(correction[new[0].end :]) or _alike(old[0], new[0]):
         return None
+    return _replaced(text, old[0], correction, new[0])
+
+
+def _names(text: str, *, anywhere: bool = False) -> list[Name]:
+    words = (word for word in _WORD.finditer(text) if len(word[0]) > 1 and word[0][0].isupper())
+    return [Name(*w.span(), w[0]) for w in words if anywhere or not _SENTENCE_START.search(text[: w.start()][-8:])]
+
+
+def _terms(text: str, *, anywhere: bool = False) -> list[Figure | Name]:
+    numbers = figures(text)
+    names = [
+        name for name in _names(text, anywhere=anywhere) if not any(f.start <= name.start < f.end for f in numbers)
+    ]
+    return sorted([*numbers, *names], key=lambda term: term.start)
+
+
+def _alike(first: Figure | Name, second: Figure | Name) -> bool:
+    if isinstance(first, Figure) and isinstance(second, Figure):
+        return first.number == second.number or first.value == second.value
+    return isinstance(first, Name) and isinstance(second, Name) and first.word == second.word
+
+
+def _replaced(text: str, was: Figure | Name, correction: str, right: Figure | Name) -> str | None:
     words = correction[right.start : right.end]
-    if was.unit and not right.unit:
-        words = f"{words}%" if was.unit == "%" else f"{was.unit}{words}"
+    if isinstance(was, Figure) and isinstance(right, Figure):
+        if was.value != was.number and right.value == right.number < _SCALES["k"]:
+            # "13" after "31k" may or may not mean thousands.
+            return None
+        if was.unit and not right.unit:
+            words = f"{words}%" if was.unit == "%" else f"{was.unit}{words}"
+    elif type(was) is not type(right):
+        return None
     return text[: was.start] + words + text[was.end :]

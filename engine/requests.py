@@ -83,7 +83,7 @@ def _explain(draft: Draft) -> Reply:
     if asked is None:
         return _resume(draft, draft.help or say(draft, "why_in_general"))
     if question and draft.intent == "ask_plain":
-        return asking(question, draft.help or joined(say(draft, "plainer"), asked.why), "clarify", question.plain)
+        return asking(question, draft.help or say(draft, "plainer"), "clarify", question.plain)
     return _resume(draft, joined(draft.help or asked.why, "" if question else heard(draft)))
 
 
@@ -94,7 +94,7 @@ def _suggested(draft: Draft) -> str:
 def _help(draft: Draft) -> Reply:
     about = draft.asked or draft.case.questions.get(draft.before.frame.last_addressed or "")
     stock = draft.library.angles[about.angle if about else "own_evidence"].help
-    lead = _suggested(draft) or joined(say(draft, "suggestion", help=stock), say(draft, "help_limit"), by="\n\n")
+    lead = _suggested(draft) or joined(say(draft, "suggestion", help=stock), say(draft, "help_limit"))
     return _resume(draft, lead)
 
 

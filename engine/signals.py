@@ -105,6 +105,7 @@ def changes(draft: Draft) -> tuple[ChangeKind, ...]:
     edges = [op for op in draft.accepted if isinstance(op, ops.AddEdge) and op.by == "engine"]
     origins = {question.origin for question in draft.surfaced}
     later = not draft.is_opening
+    wants = later and not (asked and asked.origin in ("lean", "condition"))
     found: dict[ChangeKind, object] = {
         "situation": draft.is_opening and case.frame.pattern,
         "evidence": draft.findings,
@@ -114,7 +115,7 @@ def changes(draft: Draft) -> tuple[ChangeKind, ...]:
         "unanswered": needs_rewording(draft),
         "firmed_up": any(was.status in ("tentative", "to_find_out", "parked") for was in closed),
         "answered_another": any(asked is None or was.id != asked.id for was in closed),
-        "criterion": later and any(f.kind == "want" and f.commitment == "firm" for f in draft.findings),
+        "criterion": wants and any(f.kind == "want" and f.commitment == "firm" for f in draft.findings),
         "option": later and any(f.kind == "option" and f.commitment in POSITIONS for f in draft.findings),
         "explanation_moved": any(op.kind in ("supports", "weakens") for op in edges),
         "doubt": later and "doubt" in origins,

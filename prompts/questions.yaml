@@ -22,7 +22,7 @@ angles:
 
   why_now:
     topic: Why now
-    text: What has happened to bring this up now?
+    text: What's making you consider this?
     plain: What's wrong with things as they are?
     why: Whatever set this off is usually the problem that a good choice has to fix.
     route: user
@@ -31,8 +31,8 @@ angles:
     stem: What is making you
   key_fact:
     topic: The facts
-    text: What's the main fact that this turns on?
-    plain: What do you know for certain about it so far?
+    text: What hard facts do you have to go on so far?
+    plain: What have you been able to check for yourself?
     why: One solid fact often does more for a decision than a lot of weighing up.
     route: evidence
     help: Ask whoever knows it first-hand, and get it in writing if you can.

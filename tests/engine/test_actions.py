@@ -113,7 +113,7 @@ def test_that_is_wrong_asks_what_it_should_say(desk):
     desk.answer("Which day?", "Monday. {firm fact}")
     assert desk.say("That's wrong. {correct}").behaviour == "clarify"
     desk.reader.corrects.add(("Monday", "Friday"))
-    assert desk.say("It's Friday. {firm fact}").revised[0].proposition.startswith("It's Friday.")
+    assert desk.say("It's Friday. {firm fact}").revised[0].proposition == "It's Friday."
 
 
 @pytest.mark.parametrize("intent", ["done", "undo", "agree", "not_relevant", "reopen", "restore"])

@@ -69,6 +69,7 @@ def test_two_doubts_become_two_unknowns_asked_by_their_routes(desk):
     roof, facing = (desk.case.questions[question.id] for question in turn.surfaced)
     assert (roof.route, facing.route) == ("evidence", "user")
     assert roof.text.rpartition("”")[2] != facing.text.rpartition("”")[2]
+    assert desk.say("It is new. {firm fact}").findings[0].question == "On “I'm not sure the roof will last”:"
     assert desk.case.nodes[roof.id].provenance.basis == "stated"
 
 
