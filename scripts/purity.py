@@ -1,7 +1,7 @@
 """An import-linter contract. The built-in kinds can forbid a list of packages, but not everything off a list."""
 
 from grimp import ImportGraph
-from importlinter import Contract, ContractCheck, output
+from importlinter import Contract, ContractCheck, fields, output
 
 ALLOWED = {
     "pydantic",
@@ -13,8 +13,10 @@ ALLOWED = {
 
 
 class PureContract(Contract):
+    package = fields.StringField()
+
     def check(self, graph: ImportGraph, verbose: bool, **_: object) -> ContractCheck:
-        package = self.contract_options["package"]
+        package = str(self.package)
         strays = [
             f"{module} -> {imported}"
             for module in sorted({package, *graph.find_descendants(package)})
