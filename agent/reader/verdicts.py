@@ -24,7 +24,8 @@ class Thresholds:
 
     cut: float = 0.6
     firm: float = 0.7
-    answers: float = 0.5
+    closes: float = 0.5
+    answers: float = 0.2
     polarity: float = 0.7
     foreign: float = 0.5
     decide: float = 0.8
@@ -72,7 +73,9 @@ def _span(text: str, words: Sequence[Word], logits: Sequence[Floats], thresholds
     firmness = _firmness(odds(pooled, "firmness"), intent, thresholds)
     if intent == "decide" and firmness != "firm":
         intent = "lean"
-    answers = asked and firmness is not None and odds(pooled, "answers")["yes"] >= thresholds.answers
+    # Taking a stray guess for an answer leaves the question open, so it needs less proof than closing it does.
+    needed = thresholds.answers if firmness in _LEAVE_OPEN else thresholds.closes
+    answers = asked and firmness is not None and odds(pooled, "answers")["yes"] >= needed
     sides = odds(pooled, "polarity")
     side = likeliest(sides, ("yes", "no"))
     return Span.model_validate(

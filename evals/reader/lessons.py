@@ -53,6 +53,9 @@ def _labels(span: TaggedSpan, message: Message) -> Labels:
         labels["volunteers"] = _yes_no(not off and length >= 4 and span.firmness != "unsure")
         # Circa, which has no kinds, gives no side for a conditional answer.
         labels["polarity"] = span.polarity or ("none" if span.kind else None)
+        if span.intent != "answer" and not off:
+            # Authors tagged corrections and decisions for the move, and seldom said whether they also answer.
+            labels |= {"answers": None, "volunteers": None, "polarity": None}
     elif message.question:
         labels["volunteers"] = "no"
     return labels
@@ -153,9 +156,9 @@ class Teacher:
         question, parts = cue(message), parts_of(message)
         if message.opening:
             return self._typed(question, parts, message.opening)
-        if not question and self._chance(0.3):
-            # A request reads the same whatever was asked.
-            question = self.random.choice(later).question if all(not s.firmness for s in message.spans) else ""
+        if not question and self._chance(0.5) and all(span.intent != "answer" for span in message.spans):
+            # A request or a decision reads the same whatever was asked.
+            question = self.random.choice(later).question
         elif question and self._chance(0.06):
             unasked = {"answers": None, "volunteers": None, "polarity": None}
             question, parts = "", [Part(part.text, moved(part).labels | unasked) for part in parts]
@@ -171,7 +174,7 @@ class Teacher:
     ) -> Iterator[Lesson]:
         """Answers under other questions: a neighbour's, which often shares the topic, or anyone's."""
         for index, reply in enumerate(replies):
-            if self._chance(0.22):
+            if self._chance(0.16):
                 near = replies[max(0, index - 25) : index + 25]
                 other = self.random.choice(near if self._chance(0.5) else messages)
                 part = self.random.choice(parts_of(other))
@@ -196,7 +199,7 @@ class Teacher:
                         yield pair_lesson(self.vocabulary, Pair(unrelated, first, other.second))
 
     def _typed(self, question: str, parts: Sequence[Part], opening: str | None = None) -> Lesson:
-        texts = self._roughened([part.text for part in parts])
+        texts = self._roughened(self._run_together(parts))
         joint = "\n" if self._chance(0.08) else " "
         if joint == "\n" and len(texts) > 1 and self._chance(0.3):
             texts = [f"- {text}" for text in texts]
@@ -205,6 +208,17 @@ class Teacher:
             texts = [re.sub(r" ", lambda _: "\n" if self._chance(0.2) else " ", text) for text in texts]
         parts = [replace(part, text=text) for part, text in zip(parts, texts, strict=True)]
         return message_lesson(self.vocabulary, question, parts, opening, joint)
+
+    def _run_together(self, parts: Sequence[Part]) -> list[str]:
+        """Some neighbouring claims become clauses of one sentence."""
+        texts = [part.text for part in parts]
+        for index in range(1, len(parts)):
+            claims = all(part.labels["intent"] == "answer" for part in parts[index - 1 : index + 1])
+            if claims and texts[index - 1].endswith(".") and re.match(r"[A-Z]", texts[index]) and self._chance(0.2):
+                texts[index - 1] = texts[index - 1][:-1] + ","
+                clause = re.sub(r"^(?!I\b)[A-Z]", lambda letter: letter[0].lower(), texts[index])
+                texts[index] = self.random.choice(["and ", "and ", "but ", "plus ", ""]) + clause
+        return texts
 
     def _roughened(self, texts: list[str]) -> list[str]:
         """The same words, typed with less care."""

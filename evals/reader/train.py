@@ -89,13 +89,17 @@ def _work(network: Network, vocabulary: Vocabulary, options: argparse.Namespace,
     torch.manual_seed(worker)
     body = [weights for weights in network.backbone.parameters() if weights.requires_grad]
     heads = [*network.token_head.parameters(), *network.whole_head.parameters()]
-    optimiser = torch.optim.AdamW([{"params": body}, {"params": heads}], betas=(0.9, 0.99), fused=True)
+    # Each worker's momentum sees only its own share of the steps, so it must fade faster.
+    betas = (0.9**options.workers, 0.99)
+    optimiser = torch.optim.AdamW([{"params": body}, {"params": heads}], betas=betas, fused=True)
     began, tokens, recent = time.monotonic(), 0, 0.0
     for step, lessons in enumerate(_stream(vocabulary, options, worker), 1):
         elapsed = time.monotonic() - began
         if elapsed > 60 * options.minutes:
             return
-        rate = options.rate * min(step / 30, 1.0, (1 - elapsed / (60 * options.minutes)) / options.decay)
+        rate = options.rate * min(
+            step * options.workers / 50, 1.0, (1 - elapsed / (60 * options.minutes)) / options.decay
+        )
         optimiser.param_groups[0]["lr"], optimiser.param_groups[1]["lr"] = rate, 8 * rate
         loss = loss_of(network, lessons)
         loss.backward()
@@ -103,8 +107,8 @@ def _work(network: Network, vocabulary: Vocabulary, options: argparse.Namespace,
         optimiser.step()
         optimiser.zero_grad()
         tokens, recent = tokens + sum(len(lesson.ids) for lesson in lessons), recent + loss.item()
-        if step % 50 == 0:
-            print(f"worker {worker} step {step}: loss {recent / 50:.2f}, {tokens} tokens, {elapsed:.0f} s", flush=True)
+        if step % 25 == 0:
+            print(f"worker {worker} step {step}: loss {recent / 25:.2f}, {tokens} tokens, {elapsed:.0f} s", flush=True)
             recent = 0.0
             if worker == 0:
                 torch.save(network.state_dict(), options.out)
