@@ -1,4 +1,5 @@
 import os
+import tempfile
 
 import pytest
 
@@ -8,15 +9,15 @@ PREFIXES = ("CONFIDENCE_", "OPENAI_", "ANTHROPIC_", "OLLAMA_")
 KEPT = ("CONFIDENCE_MODEL_CACHE",)
 
 
-@pytest.fixture(scope="session", autouse=True)
-def _no_settings(tmp_path_factory):
-    """For the whole session, so that fixtures wider than one test are covered too."""
-    with pytest.MonkeyPatch.context() as patch:
-        for name in list(os.environ):
-            if name.upper().startswith(PREFIXES) and name not in KEPT:
-                patch.delenv(name)
-        patch.setenv("CONFIDENCE_HOME", str(tmp_path_factory.mktemp("home")))
-        yield
+def pytest_configure(config):
+    """For the whole run, so that script files and fixtures wider than one test are covered too."""
+    patch, folder = pytest.MonkeyPatch(), tempfile.TemporaryDirectory()
+    config.add_cleanup(patch.undo)
+    config.add_cleanup(folder.cleanup)
+    for name in list(os.environ):
+        if name.upper().startswith(PREFIXES) and name not in KEPT:
+            patch.delenv(name)
+    patch.setenv("CONFIDENCE_HOME", folder.name)
 
 
 @pytest.fixture(autouse=True)

@@ -81,7 +81,7 @@ def run(
     replay: Annotated[Path | None, Option(metavar="FILE", help="Use saved replies, and no model.")] = None,
     url: Annotated[str | None, Option("--url", metavar="URL", help="Run against a live server.")] = None,
 ) -> None:
-    """Run scripted conversations, each exactly once.
+    """Run scripted conversations, once each.
 
     Exit 0: all held. 1: an expectation or a turn failed. 2: a bad script or setting.
     """
@@ -129,7 +129,7 @@ def check(flags: Flags) -> None:
 
 @app.command()
 def schema() -> None:
-    """Print the JSON Schema of scripts and dossiers."""
+    """Print the JSON Schema of scripts."""
     import json
 
     from agent.scripts.format import json_schema

@@ -42,7 +42,7 @@ async def run_scripts(settings: Settings, paths: Sequence[Path], options: RunOpt
     """0 if everything held, else 1. A bad script or setting raises before anything is sent."""
     began, policy = time.perf_counter(), load_policy(settings.policy)
     _check_options(settings, options)
-    scripts = load_all(paths, ignore=[path for path in (options.junit, options.record, options.replay) if path])
+    scripts = load_all(paths, ignore=[path for path in (options.record, options.replay) if path])
     _check_outputs(scripts, options)
     for script in () if options.url else scripts:
         check_rule_names(script, policy)

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
+from unicodedata import normalize
 
 from pydantic import BeforeValidator, Field, NonNegativeInt, model_validator
 
@@ -70,7 +71,7 @@ def _tests(short: str) -> BeforeValidator:
 
 _Findings = Annotated[list[Annotated[FindingTest, Also(TEXT_SCHEMA)]], _tests("quote"), Also(one=True)]
 _Surfaced = Annotated[list[Annotated[SurfacedTest, Also(TEXT_SCHEMA)]], _tests("text"), Also(one=True)]
-_CODES = {"enum": list(RefusalCode.__args__)}  # type: ignore[attr-defined]
+_CODES = {"enum": list(get_args(RefusalCode))}
 _Refusals = Annotated[list[Annotated[RefusalTest, Also(_CODES)]], _tests("code"), Also(_NUMBER, one=True)]
 _Calls = Annotated[Count, BeforeValidator(lambda n: {"count": n} if isinstance(n, str) else n), Also(_NUMBER)]
 
@@ -190,4 +191,4 @@ def _contains(text: str, words: str | None) -> bool:
 
 
 def _plain(text: str) -> str:
-    return " ".join(text.casefold().translate(str.maketrans("‘’“”", "''\"\"")).split())
+    return " ".join(normalize("NFKC", text).casefold().translate(str.maketrans("‘’“”", "''\"\"")).split())

@@ -3,6 +3,7 @@
 from typing import Annotated, Any, TypeVar
 
 from pydantic import (
+    AfterValidator,
     BaseModel,
     BeforeValidator,
     ConfigDict,
@@ -20,7 +21,15 @@ T = TypeVar("T")
 
 # An editor sees `say: 12` as a number and `say: true` as a boolean.
 TEXT_SCHEMA = {"type": ["string", "number", "boolean"], "minLength": 1}
-Text = Annotated[str, Field(min_length=1), WithJsonSchema(TEXT_SCHEMA)]
+
+
+def _not_blank(text: str) -> str:
+    if not text.strip():
+        raise ValueError("it is empty")
+    return text
+
+
+Text = Annotated[str, AfterValidator(_not_blank), WithJsonSchema(TEXT_SCHEMA)]
 
 
 def at_key(key: str, problem: str) -> PydanticCustomError:

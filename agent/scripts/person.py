@@ -1,6 +1,6 @@
 """The simulated person, who answers from a hidden crux when asked about it and otherwise doesn't know."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import cycle
 from typing import Protocol
@@ -10,6 +10,7 @@ from engine.judge import Judge
 from engine.steps import Do
 from engine.turn_record import TurnRecord
 
+_NEAREST = 2
 DONT_KNOW = (
     "I don't know.",
     "No idea, sorry.",
@@ -22,23 +23,24 @@ DONT_KNOW = (
 
 
 class Matcher(Protocol):
-    def match(self, question: str, cruxes: Sequence[Crux]) -> int | None:
-        """Which of the cruxes the question asks about, if any."""
+    def match(self, question: str, cruxes: Sequence[Crux]) -> Iterable[int]:
+        """The cruxes that the question asks about, best first."""
 
 
 @dataclass(frozen=True)
 class ReaderMatcher:
-    """A crux is asked about when its topic is the same question, or when its reply would answer the question."""
+    """A crux is asked about when its topic is the same question, or a near one that its reply would answer."""
 
     reader: Judge
 
-    def match(self, question: str, cruxes: Sequence[Crux]) -> int | None:
+    def match(self, question: str, cruxes: Sequence[Crux]) -> Iterator[int]:
         topics = [crux.topic for crux in cruxes]
         same = topics.index(question) if question in topics else self.reader.same_as(question, topics)
         if same is not None:
-            return same
-        nearest = self.reader.shortlist(question, [f"{crux.topic} {crux.reply}" for crux in cruxes], len(cruxes))
-        return next((index for index in nearest if self.reader.answered_by(cruxes[index].reply, [question])), None)
+            yield same
+        for index in self.reader.shortlist(question, topics, _NEAREST):
+            if self.reader.answered_by(cruxes[index].reply, [question]):
+                yield index
 
 
 @dataclass
@@ -59,10 +61,9 @@ class SimulatedPerson:
             return "No, I haven't decided."
         if record.question is None:
             return "ok"
-        hidden = [index for index in range(len(self.dossier.cruxes)) if index not in self.uncovered]
-        cruxes = [self.dossier.cruxes[index] for index in hidden]
-        found = self.matcher.match(record.question.text, cruxes) if cruxes else None
+        asked_about = self.matcher.match(record.question.text, self.dossier.cruxes)
+        found = next((index for index in asked_about if index not in self.uncovered), None)
         if found is None:
             return next(self._dont_know)
-        self.uncovered[hidden[found]] = record.turn + 1
-        return cruxes[found].reply
+        self.uncovered[found] = record.turn + 1
+        return self.dossier.cruxes[found].reply
