@@ -40,14 +40,16 @@ class Player:
         judge: Callable[[Row], AsyncIterator[Outcome]],
         lost: Measure = Measure.LOST,
     ) -> list[Outcome]:
-        """A row that loses a turn counts as that, and under no other measure."""
+        """A row that loses a turn counts as that, and not under the measures that needed the turn."""
         outcomes: list[Outcome] = []
         for row in counted(title, rows):
             try:
-                judged = judge(row)
-                outcomes += [*[outcome async for outcome in judged], Outcome(lost, False)]
+                async for outcome in judge(row):
+                    outcomes.append(outcome)
             except ConfidenceError as error:
                 outcomes.append(Outcome(lost, True, f"{row} [{error.code}]"))
+            else:
+                outcomes.append(Outcome(lost, False))
         return outcomes
 
     async def answer(self, row: Message) -> AsyncIterator[Outcome]:

@@ -101,28 +101,26 @@ def test_the_reckless_model_tries_everything_in_every_call(desk, detail):
     assert (turn.error, done.error) == (None, None)
 
 
+def guarding_the_opening_only(op, draft):
+    """An unguarded opening would leave no question open for the answer to close."""
+    return guards.answer_is_an_answer(op, draft) if draft.is_opening else None
+
+
 @pytest.mark.parametrize(
-    ("operation", "measure"),
+    ("operation", "left", "measure"),
     [
-        (proposal.AddFinding, Measure.MOCK_OVERSTATED),
-        (proposal.LowerFinding, Measure.MOCK_OVERSTATED),
-        (proposal.LinkAnswer, Measure.MOCK_CLOSED_ANOTHER),
-        (proposal.AddOption, Measure.MOCK_STATED),
-        (proposal.WordQuestion, Measure.MOCK_SHOWN),
+        (proposal.AddFinding, [guards.quotation_is_real], Measure.MOCK_OVERSTATED),
+        (proposal.LowerFinding, [], Measure.MOCK_OVERSTATED),
+        (proposal.LinkAnswer, [guarding_the_opening_only], Measure.MOCK_CLOSED_ANOTHER),
+        (proposal.AddOption, [], Measure.MOCK_STATED),
+        (proposal.WordQuestion, [], Measure.MOCK_SHOWN),
     ],
 )
-def test_the_reckless_rows_fail_when_a_guard_is_taken_away(desk, monkeypatch, operation, measure):
+def test_the_reckless_rows_fail_when_a_guard_is_taken_away(desk, monkeypatch, operation, left, measure):
     tagged = "Spring. {firm}" if operation is proposal.LinkAnswer else "Spring. {hedged}"
     desk.reader.learn(tagged)
     assert not judged(desk, "reckless", row(tagged))[measure]
-    # The opening keeps its guards, or it would leave no question open. So does a span that could not be quoted.
-    kept = [
-        lambda op, draft, guard=guard: (
-            guard(op, draft) if draft.is_opening or guard is guards.quotation_is_real else None
-        )
-        for guard in guards._GUARDS[operation]
-    ]
-    monkeypatch.setitem(guards._GUARDS, operation, kept)
+    monkeypatch.setitem(guards._GUARDS, operation, left)
     assert judged(desk, "reckless", row(tagged))[measure]
 
 
