@@ -118,7 +118,8 @@ def _what_changed(draft: Draft) -> str:
 
     for op in draft.accepted:
         if isinstance(op, ops.AddEdge) and op.by == "engine" and op.kind in ("supports", "weakens"):
-            return say(draft, f"changed_{op.kind}", quote=words(case.findings[op.target]))
+            moved = case.findings[op.target]
+            return say(draft, f"changed_{op.kind}" if moved.kind == "cause" else "changed_guess", quote=words(moved))
     for op in draft.accepted:
         was = draft.before.questions.get(op.question) if isinstance(op, ops.LinkAnswer) else None
         if was and case.questions[was.id].status == "answered" and (was.status != "open" or was != draft.asked):
@@ -126,10 +127,14 @@ def _what_changed(draft: Draft) -> str:
     for finding in draft.findings:
         if finding.kind == "option" and "option" in did:
             return say(draft, "changed_option", quote=words(finding))
+        if finding.kind == "cause" and finding.commitment == "firm" and "explanation" in did:
+            return say(draft, "changed_explanation", quote=words(finding))
         if finding.kind == "want" and finding.commitment == "firm":
             return say(draft, "changed_want_briefly" if draft.reflection else "changed_want", quote=words(finding))
     if draft.reflection or not draft.findings:
         return ""
+    if "firmed_up" in did:
+        return say(draft, "changed_firmed_up", quote=words(draft.answer[0] if draft.answer else draft.findings[0]))
     return joined(say(draft, "changed_noted", quote=words((draft.answer or draft.findings)[0])), heard(draft))
 
 

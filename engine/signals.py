@@ -21,7 +21,8 @@ ChangeKind = Literal[
     "answered_another",
     "criterion",
     "option",
-    "explanation_moved",
+    "claim_moved",
+    "explanation",
     "doubt",
     "condition",
     "contradiction",
@@ -29,6 +30,7 @@ ChangeKind = Literal[
     "lean",
 ]
 PULSES_KEPT = 4
+_UNSETTLED = ("tentative", "to_find_out", "parked")
 _MOVES: dict[Intent, Move] = {
     "ask_plain": "ask_why",
     "undo": "correct",
@@ -104,7 +106,9 @@ def changes(draft: Draft) -> tuple[ChangeKind, ...]:
     ]
     edges = [op for op in draft.accepted if isinstance(op, ops.AddEdge) and op.by == "engine"]
     origins = {question.origin for question in draft.surfaced}
+    twin = draft.before.questions.get(asked.same_as or "") if asked and status == "answered" else None
     later = not draft.is_opening
+    is_puzzle = case.frame.pattern == "diagnosis"
     wants = later and not (asked and asked.origin in ("lean", "condition"))
     found: dict[ChangeKind, object] = {
         "situation": draft.is_opening and case.frame.pattern,
@@ -113,11 +117,14 @@ def changes(draft: Draft) -> tuple[ChangeKind, ...]:
         "tentative": status == "tentative",
         "to_find_out": status == "to_find_out",
         "unanswered": needs_rewording(draft),
-        "firmed_up": any(was.status in ("tentative", "to_find_out", "parked") for was in closed),
+        "firmed_up": any(was.status in _UNSETTLED for was in closed) or (twin and twin.status in _UNSETTLED),
         "answered_another": any(asked is None or was.id != asked.id for was in closed),
         "criterion": wants and any(f.kind == "want" and f.commitment == "firm" for f in draft.findings),
         "option": later and any(f.kind == "option" and f.commitment in POSITIONS for f in draft.findings),
-        "explanation_moved": any(op.kind in ("supports", "weakens") for op in edges),
+        "claim_moved": any(op.kind in ("supports", "weakens") for op in edges),
+        "explanation": later
+        and is_puzzle
+        and any(f.kind == "cause" and f.commitment == "firm" for f in draft.findings),
         "doubt": later and "doubt" in origins,
         "condition": later and "condition" in origins,
         "contradiction": "contradiction" in origins,

@@ -124,7 +124,9 @@ def relations(draft: Draft) -> Iterator[Operation]:
         )
         verdicts = draft.judge.relate([other.in_context for other in others], finding.in_context)
         for other, relation in zip(others, verdicts, strict=True):
-            if other.in_context == finding.in_context or relation == "repeats":
+            if relation in ("repeats", "supports") and other.commitment not in HELD and finding.commitment == "firm":
+                yield ops.AddEdge(source=finding.id, target=other.id, kind="supports")
+            elif other.in_context == finding.in_context or relation == "repeats":
                 yield ops.AddEdge(source=finding.id, target=other.id, kind="other")
             elif relation in ("contradicts", "corrects"):
                 yield from conflict(draft, other, finding)

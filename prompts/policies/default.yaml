@@ -26,13 +26,17 @@ rules:
   - name: doubts_piling_up
     behaviour: pause
     when: {progress: [spiralling]}
+  - name: a_new_option
+    behaviour: acknowledge
+    when: {changes: [option], turns_since_acknowledge: {at_least: 1}}
+    unless: {last_behaviour: [acknowledge], changes: [lean, doubt, condition]}
   - name: one_detail_missing
     behaviour: clarify
     when: {changes: [unanswered, condition]}
   - name: something_that_matters
     behaviour: acknowledge
     when:
-      changes: [criterion, option, explanation_moved, firmed_up]
+      changes: [criterion, explanation, claim_moved, firmed_up]
       turns_since_acknowledge: {at_least: 1}
     unless: {last_behaviour: [acknowledge], changes: [lean, doubt]}
   - name: news_after_the_end

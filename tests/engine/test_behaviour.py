@@ -72,6 +72,20 @@ def test_acknowledge_says_what_changed_and_never_comes_twice_running(desk):
     assert not any(a.behaviour == b.behaviour == "acknowledge" for a, b in pairwise(turns))
 
 
+def test_a_guess_that_is_confirmed_is_acknowledged(desk):
+    desk.answer("Are hens allowed?", "I think so. {hedged fact}")
+    desk.reader.relations["I think so", "rule book"] = "repeats"
+    turn = desk.answer("Have you checked?", "The rule book allows them. {firm fact}")
+    assert (turn.behaviour, desk.case.nodes["f2"].status) == ("acknowledge", "supported")
+    assert desk.case.findings["f2"].commitment == "hedged"
+
+
+def test_a_new_option_is_acknowledged_even_when_it_answers_something_else(desk):
+    turn = desk.say("We could [sublet half]. {firm option off}")
+    assert (turn.rule, turn.addressed.status) == ("a_new_option", "open")
+    assert "sublet half" in turn.reply
+
+
 def test_requests_are_served_and_keep_the_question_in_hand(desk):
     question = desk.case.in_hand
     assert question.why in desk.say("Why? {ask_why}").reply
