@@ -101,16 +101,16 @@ class Chat:
         async with self._delivering:
             for session in [s for s in ws_sessions_id.values() if s.thread_id == case_id and s in self._tabs]:
                 tab, working = self._tabs[session], self._turns.activity(owner, case_id).working
-                # An opening is not saved yet when its work is announced.
+                # The case may be deleted, or its opening not yet saved.
                 with suppress(ConfidenceError):
                     exchanges = await self._turns.service.exchanges(owner, case_id, max(tab.turn, 0))
                     for exchange in exchanges:
-                        await _show(session, tab, exchange, in_progress=working and exchange is exchanges[-1])
+                        await _show(session, tab, exchange, latest=exchange is exchanges[-1])
                 await _emit(session, "task_start" if working else "task_end", {})
                 await _signal(session, caseId=case_id)
 
 
-async def _show(session: WebsocketSession, tab: _Tab, exchange: Exchange, *, in_progress: bool) -> None:
+async def _show(session: WebsocketSession, tab: _Tab, exchange: Exchange, *, latest: bool) -> None:
     """A message sent again under its id replaces itself, which is how a retried reply arrives."""
     if exchange.turn > tab.turn:
         tab.turn = exchange.turn
@@ -118,12 +118,8 @@ async def _show(session: WebsocketSession, tab: _Tab, exchange: Exchange, *, in_
             tab.typed.remove(exchange.step)
         else:
             await _emit(session, "new_message", person_step(session.thread_id, exchange))
-    run, reply = reply_steps(session.thread_id, exchange)
-    if exchange.record or not in_progress:
-        await _emit(session, "new_message", run)
-        await _emit(session, "new_message", reply)
-    else:
-        await _emit(session, "delete_message", run)
+    for step in reply_steps(session.thread_id, exchange, latest=latest):
+        await _emit(session, "new_message", step)
 
 
 async def _signal(session: WebsocketSession, **news: str) -> None:

@@ -29,12 +29,16 @@ def person_step(case_id: str, exchange: Exchange) -> StepDict:
     return step | StepDict(type="user_message", name="You", output=transcript.said(exchange.step))
 
 
-def reply_steps(case_id: str, exchange: Exchange, thumb: Thumb | None = None) -> list[StepDict]:
-    """Chainlit hangs its thumbs on a finished run of this name, and shows them under the run's last message."""
+def reply_steps(case_id: str, exchange: Exchange, *, latest: bool, thumb: Thumb | None = None) -> list[StepDict]:
+    """An unseen run, which holds the reply's place and its thumb, and then the reply if there is one."""
+    # Chainlit offers thumbs only under a finished run of this name.
     run = _step("turn", case_id, exchange) | StepDict(type="run", name="on_message", end=exchange.at)
     if thumb:
         value: Literal[0, 1] = 1 if thumb.value > 0 else 0
         run["feedback"] = FeedbackDict(id=run["id"], forId=run["id"], value=value, comment=thumb.comment)
+    if latest and exchange.record is None:
+        # A sign of work, or the offer to retry, stands there instead.
+        return [run]
     text = transcript.reply(exchange.record) if exchange.record else transcript.STOPPED
     message = StepDict(type="assistant_message", name="Confidence Engine", output=text, parentId=run["id"])
     return [run, _step("reply", case_id, exchange) | message]
@@ -69,12 +73,12 @@ class History(BaseDataLayer):
             exchanges = await self._service.exchanges(self._owner, thread_id)
         except NotFound:
             return None
-        working = self._turns.activity(self._owner, thread_id).working
         thread = self._thread(case.id, case.title, case.updated_at)
         for exchange in exchanges:
             thread["steps"].append(person_step(case.id, exchange))
-            if exchange.record or not (working and exchange is exchanges[-1]):
-                thread["steps"] += reply_steps(case.id, exchange, rated.get(exchange.turn))
+            thread["steps"] += reply_steps(
+                case.id, exchange, latest=exchange is exchanges[-1], thumb=rated.get(exchange.turn)
+            )
         return thread
 
     async def list_threads(self, pagination: Pagination, filters: ThreadFilter) -> PaginatedResponse[ThreadDict]:

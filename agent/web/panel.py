@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Annotated
 
 from fastapi import Depends, FastAPI, Query, Request
@@ -58,6 +59,9 @@ def create_panel(turns: Turns, models: ModelChoice, authenticate: Callable[[Requ
     async def workspace(owner: Owner, case_id: str, view: Annotated[View, Query()]) -> Drawn:
         activity, case = turns.activity(owner, case_id), await service.case(owner, case_id)
         (latest,) = await service.exchanges(owner, case_id, case.turn, 1)
+        if latest.record is None and service.busy(case_id):
+            # The API is taking this turn, so it was not stopped.
+            activity = replace(activity, working=True)
         model = models.state()
         return draw(Scene(case, latest.record, view, activity, model), model)
 

@@ -68,7 +68,7 @@ def _noted(findings: tuple[Finding, ...]) -> str:
     lines = [f"> - {escape(quoted(finding.quote))} {_firmness(finding)}" for finding in findings[:MOST_NOTED]]
     if len(findings) > MOST_NOTED:
         lines.append(f"> - and {len(findings) - MOST_NOTED} more, in the workspace")
-    return "\n".join(["> **Noted**", ">", *lines]) if lines else ""
+    return "\n".join(["> **What I noted**", ">", *lines]) if lines else ""
 
 
 def _firmness(finding: Finding) -> str:

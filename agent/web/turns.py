@@ -12,6 +12,9 @@ from agent.workspace.scene import Activity
 from engine.steps import Step
 from engine.turn_record import TurnRecord
 
+QUICK_SECONDS = 0.15
+"""A turn that ends within this time shows no sign of work, which would only flicker."""
+
 OnChange = Callable[[str, str], Awaitable[None]]
 """Called with the owner and the case id."""
 
@@ -87,8 +90,10 @@ class Turns:
 
     async def _see_through(self, job: _Job, follow_up: bool) -> None:
         try:
-            await self.on_change(job.owner, job.case_id)
-            await asyncio.wait([job.work])
+            await asyncio.wait([job.work], timeout=QUICK_SECONDS)
+            if not job.work.done():
+                await self.on_change(job.owner, job.case_id)
+                await asyncio.wait([job.work])
             record = None if job.work.cancelled() else job.work.result()
             if record and follow_up and self.service.follow_up_due(record):
                 task = self._keep(asyncio.create_task(self._follow_up(job.owner, record)))

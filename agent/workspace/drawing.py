@@ -1,5 +1,6 @@
 """Lays the graph out as an outline, with its cross-links as arcs in the margin. That stays readable on a phone."""
 
+import math
 import textwrap
 import unicodedata
 from collections.abc import Sequence
@@ -34,6 +35,10 @@ class Box:
     caption: str
     lines: tuple[str, ...]
     whole: str
+
+    @property
+    def right(self) -> int:
+        return self.x + self.width
 
     @property
     def middle(self) -> int:
@@ -81,21 +86,24 @@ def lay_out(case: Case, branches: Sequence[Branch]) -> Drawing:
     arcs = []
     for number, edge in enumerate(edges, 1):
         lane = number % LANES
-        start, end = (boxes[key].middle + 9 * (lane - 1) for key in (edge.source, edge.target))
+        source, target = boxes[edge.source], boxes[edge.target]
+        start, end = (box.middle + 9 * (lane - 1) for box in (source, target))
         turn, bend = right + 16 + 13 * lane, 8 if end > start else -8
-        path = f"M{right} {start}H{turn - 8}q8 0 8 {bend}V{end - bend}q0 {bend} -8 {bend}H{right + 2}"
+        path = f"M{source.right} {start}H{turn - 8}q8 0 8 {bend}V{end - bend}q0 {bend} -8 {bend}H{target.right + 2}"
         arcs.append(Arc(number, path, turn, start + 3 * bend, connection(case, edge)))
     return Drawing(WIDTH, y, tuple(boxes.values()), tuple(ties), tuple(arcs), len(touching) - len(edges))
 
 
-def _box(case: Case, key: str, x: int, y: int, width: int, elsewhere: bool) -> Box:
+def _box(case: Case, key: str, x: int, y: int, room: int, elsewhere: bool) -> Box:
     whole = " ".join(name_of(case, key).split())
     # There is no font here to measure with, so capitals and full-width characters are allowed extra room.
     spread = sum(2 if unicodedata.east_asian_width(c) in "WF" else 1.4 if c.isupper() else 1 for c in whole)
-    columns = int((width - 2 * PADDING) / LETTER * len(whole) / spread)
+    letter = LETTER * spread / len(whole)
+    columns = int((room - 2 * PADDING) / letter)
     lines = tuple(textwrap.wrap(whole, columns, max_lines=MOST_LINES, placeholder=" …"))
     style, caption = _look(case, key)
     caption = f"{caption} · another topic" if elsewhere else caption
+    width = min(room, 2 * PADDING + math.ceil(max(letter * max(map(len, lines)), 0.9 * LETTER * len(caption))))
     return Box(key, x, y, width, 2 * PADDING + LINE * (len(lines) + 1) - 2, style, caption, lines, whole)
 
 

@@ -7,7 +7,7 @@ from agent.workspace.drawing import Branch, Drawing, lay_out
 from agent.workspace.scene import Scene
 from engine.case import Case
 from engine.draft import ORIENT
-from engine.overview import Topic, questions_by_topic, topics
+from engine.overview import questions_by_topic, topics
 
 BACKGROUND = "Background"
 """Holds what the person said that answers no question."""
@@ -16,8 +16,16 @@ MOST_IN_A_TOPIC = 40
 
 
 @dataclass(frozen=True)
+class Tile:
+    name: str
+    state: str | None
+    """None for the background, which has no question to settle."""
+    evidence: int
+
+
+@dataclass(frozen=True)
 class TopicMap:
-    topics: tuple[Topic, ...]
+    topics: tuple[Tile, ...]
     chosen: str | None
     """None when the whole case is drawn."""
     small: bool
@@ -28,10 +36,9 @@ class TopicMap:
 def topic_map(scene: Scene) -> TopicMap:
     case = scene.case
     groups = _branches(case)
-    known = [topic for topic in topics(case) if topic.name in groups]
+    known = [Tile(topic.name, topic.state, topic.evidence) for topic in topics(case) if topic.name in groups]
     if BACKGROUND in groups and all(topic.name != BACKGROUND for topic in known):
-        evidence = sum(branch.id in case.findings for branch in groups[BACKGROUND])
-        known.insert(0, Topic(name=BACKGROUND, state="established", evidence=evidence))
+        known.insert(0, Tile(BACKGROUND, None, sum(branch.id in case.findings for branch in groups[BACKGROUND])))
     small = sum(map(len, groups.values())) <= MOST_AT_ONCE
     chosen = scene.view.topic if scene.view.topic in groups else None
     if chosen is None and not small:

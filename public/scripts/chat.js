@@ -50,6 +50,7 @@ export function furnish({ dock, notice, toggle }, onChange) {
     if (start && !start.contains(welcome)) notice.before(welcome);
     const column = start ?? messageColumn();
     if (column && column.lastChild !== dock) column.append(dock);
+    if (column) column.role = start ? null : "log";
     for (const [selector, label] of Object.entries(LABELS)) {
       for (const control of document.querySelectorAll(`:is(${selector}):not([aria-label])`)) control.ariaLabel = label;
     }
