@@ -76,7 +76,8 @@ async def _refused(request: Request, error: HTTPException) -> JSONResponse:
 
 def _allowed(request: Request) -> dict[str, str]:
     """Starlette names the methods of only the first route with this path."""
-    methods = set(request.app.openapi()["paths"].get(request.scope["route"].path, ["get"]))
+    route = request.scope.get("route")  # The OpenAPI document's own route leaves none.
+    methods = set(request.app.openapi()["paths"].get(route and route.path, ["get"]))
     return {"Allow": ", ".join(sorted(map(str.upper, methods | {"head"} if "get" in methods else methods)))}
 
 

@@ -99,9 +99,9 @@ def test_bad_parameters_and_routes_have_the_same_shape(api):
     long_key = api.post("/cases/start", json={"scenario": "Hello."}, headers={"Idempotency-Key": SECRET * 30})
     assert refusal(long_key) == (422, "too_long", None)
     assert [refusal(api.get(path))[:2] for path in ("/docs", "/redoc", f"/{SECRET}")] == [(404, "no_such_route")] * 3
-    wrong = api.put("/cases/c1")
-    assert refusal(wrong) == (405, "method_not_allowed", None)
-    assert wrong.headers["allow"] == "DELETE, GET, HEAD, PATCH"
+    for path, allowed in {"/cases/c1": "DELETE, GET, HEAD, PATCH", "/openapi.json": "GET, HEAD"}.items():
+        wrong = api.put(path)
+        assert (*refusal(wrong), wrong.headers["allow"]) == (405, "method_not_allowed", None, allowed)
 
 
 def test_a_locked_database_is_a_503(api, tmp_path):
