@@ -23,7 +23,10 @@ _DEEPEST = 20
 _MOST_REPEATED, _A_VALUE = 1_000_000, 20
 _WORDS = ("scenario", "say", "ask", "text", "opening", "reply")
 _YAML_TAG = "tag:yaml.org,2002:"
-_QUOTE_IT = 'Check the indentation, and put quotes round text that holds ": " or starts with a symbol.'
+_QUOTE_IT = (
+    "Check the indentation, use plain spaces rather than tabs or no-break spaces, "
+    'and put quotes round text that holds ": " or starts with a symbol.'
+)
 _NEEDS = {
     "string_type": "it must be text. Put quotes round it",
     "model_type": "it must be keys with values, as in 'say: Hello'",

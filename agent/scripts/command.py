@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from contextlib import aclosing, asynccontextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -21,6 +21,8 @@ from agent.scripts.results import Played
 from agent.scripts.runner import Runner
 from agent.scripts.targets import Target, in_process
 from agent.settings import Settings
+
+_SCRIPTS_AT_ONCE = 4
 
 
 @dataclass(frozen=True)
@@ -47,16 +49,18 @@ async def run_scripts(settings: Settings, paths: Sequence[Path], options: RunOpt
     for script in () if options.url else scripts:
         check_rule_names(script, policy)
     plan = [(script, run) for script in scripts for run in range(1, options.repeat + 1)]
-    display = Display(len(plan), options.repeat, as_json=options.as_json, quiet=options.quiet)
+    order = [(script.name, run) for script, run in plan]
+    display = Display(order, options.repeat, as_json=options.as_json, quiet=options.quiet)
     if options.repeat > 1:
         display.say([f"{len(plan)} runs: {counted(len(scripts), 'script')}, {options.repeat} times. All must hold."])
     runs: list[Played] = []
     async with _target(settings, options) as target:
         runner = Runner(target, options.strict, options.max_updates, partial(display.turn, target))
-        with display:
-            for script, run in plan:
-                runs.append(await runner.play(script, run))
-                display.finished(runs[-1])
+        async with aclosing(runner.play_all(plan, _at_once(settings, options))) as results:
+            with display:
+                async for played in results:
+                    runs.append(played)
+                    display.finished(played)
         display.say(summary.stability(runs) if options.repeat > 1 else ())
         display.say(["", *summary.coverage(runs, policy, in_full=options.coverage)])
         display.say(summary.totals(runs, target.counts, time.perf_counter() - began))
@@ -87,6 +91,14 @@ async def _target(settings: Settings, options: RunOptions) -> AsyncIterator[Targ
         yield target
         if options.record:
             _write(options.record, recording.model_dump_json(indent=1))
+
+
+def _at_once(settings: Settings, options: RunOptions) -> int:
+    """The reader frees the interpreter, so scripts overlap well. Whatever is outside this run sees one at a time."""
+    shares_something = (
+        options.url or options.keep or options.record or (settings.model != "none" and not options.replay)
+    )
+    return 1 if shares_something else _SCRIPTS_AT_ONCE
 
 
 def _check_options(settings: Settings, options: RunOptions) -> None:

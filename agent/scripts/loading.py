@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from agent.document import BadScript, Document, Location, faults, read_documents, suggestion
 from agent.errors import BadInput
-from agent.library import POLICIES, load_policy
+from agent.library import load_policy, shipped_policies
 from agent.scripts.format import Dossier, Script
 from engine.policy import Policy
 from engine.steps import Action
@@ -67,7 +67,12 @@ def load_all(paths: Iterable[Path], ignore: Collection[Path] = ()) -> list[Loade
 
 
 def load(path: Path) -> list[Loaded]:
-    return [Loaded(_validated(document), document) for document in read_documents(path)]
+    found: dict[str, Loaded] = {}
+    for document in read_documents(path):
+        loaded = Loaded(_validated(document), document)
+        if found.setdefault(loaded.name, loaded) is not loaded:
+            raise document.fault((), f"An earlier line has the id {loaded.entry!r}. Give each its own.")
+    return list(found.values())
 
 
 def check_rule_names(loaded: Loaded, policy: Policy) -> None:
@@ -84,7 +89,7 @@ def check_rule_names(loaded: Loaded, policy: Policy) -> None:
 def _shipped_rules() -> list[str]:
     """A script written for one shipped policy can be run under the other."""
     requests = (*get_args(Action), *get_args(Move), "ask_plain", "own_question", "decline")
-    rules = [rule.name for path in sorted(POLICIES.glob("*.yaml")) for rule in load_policy(path.stem).rules]
+    rules = [rule.name for name in shipped_policies() for rule in load_policy(name).rules]
     return [*rules, *(f"request:{name}" for name in requests)]
 
 

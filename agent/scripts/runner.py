@@ -1,8 +1,10 @@
 """Plays one script, once. There is no loop here that could send a turn twice."""
 
+import asyncio
 import json
 import time
-from collections.abc import Awaitable, Callable, Iterator
+from collections import deque
+from collections.abc import AsyncGenerator, Awaitable, Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from agent.errors import BadSetting, ConfidenceError
@@ -24,6 +26,21 @@ class Runner:
     max_updates: int | None = None
     on_turn: Callable[[Played], Awaitable[None]] | None = None
     matcher: Matcher | None = None
+
+    async def play_all(self, plan: Sequence[tuple[Loaded, int]], at_once: int) -> AsyncGenerator[Played]:
+        """Each run's result, in the plan's order."""
+        tasks: deque[asyncio.Task[Played]] = deque()
+        try:
+            for loaded, run in plan:
+                if len(tasks) == at_once:
+                    yield await tasks.popleft()
+                tasks.append(asyncio.create_task(self.play(loaded, run)))
+            while tasks:
+                yield await tasks.popleft()
+        finally:
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
 
     async def play(self, loaded: Loaded, run: int = 1) -> Played:
         played, began = Played(loaded, run), time.perf_counter()

@@ -10,8 +10,10 @@ from typing import NamedTuple, Protocol
 from agent.errors import ConfidenceError
 from agent.library import load_policy
 from agent.models import Model, open_model
+from agent.reader import Reader
 from agent.scripts.format import Turn
 from agent.scripts.recording import RecordedRun, RecordedTurn, RecordingModel, ReplayedModel, Tape
+from agent.scripts.remembering import remembering
 from agent.scripts.results import Counts, Played
 from agent.scripts.supplied import SuppliedModel
 from agent.service import LOCAL_USER, Conversations
@@ -107,6 +109,7 @@ async def in_process(settings: Settings, *, keep: bool = False, replay: Tape | N
     policy, model = load_policy(settings.policy), None if replay else open_model(settings)
     mode = replay.recording.mode if replay else settings.resolved_mode
     with TemporaryDirectory(prefix="confidence-") as folder:
-        store = Store(settings.resolved_database_url if keep else f"sqlite:///{Path(folder) / 'cases.db'}")
-        async with aclosing(Conversations(store, model, mode, policy)) as service:
+        # Scripts that run side by side take turns to write, and a busy machine must not fail one.
+        store = Store(settings.resolved_database_url if keep else f"sqlite:///{Path(folder) / 'cases.db'}?timeout=120")
+        async with aclosing(Conversations(store, model, mode, policy, remembering(Reader.shared()))) as service:
             yield InProcess(service, Counts(), replay=replay)

@@ -134,3 +134,8 @@ def test_the_published_schema_is_current_and_agrees_with_the_loader():
     editor.validate({"scenario": "Hi", "turns": [{"say": 12}, {"say": False, "expect": {"refusals": []}}]})
     for turn in ({"sya": "Hi"}, {"say": "Hi", "do": "done"}, {"say": "Hi", "expect": {"not": {"move": "x"}}}):
         assert not editor.is_valid({"scenario": "Hi", "turns": [turn]})
+
+
+def test_two_dossiers_cannot_share_an_id(write):
+    line = json.dumps({"id": "a", "opening": "Hi", "cruxes": [{"topic": "Why?", "reply": "Money."}]})
+    assert "people.jsonl:2: An earlier line has the id 'a'" in fault(write(f"{line}\n{line}\n", "people.jsonl"))

@@ -1,13 +1,9 @@
 import json
-import re
 import socket
-import subprocess
-import sys
-from pathlib import Path
 
-import httpx
 import pytest
 
+from evals import live_server
 from tests.agent.scripts.conftest import nothing_to_add
 from tests.mock_server import MockProvider, MockServer
 
@@ -19,23 +15,16 @@ turns:
   - do: summarise
     expect: {behaviour: summarise, calls: 1}
 """
-TOKEN = ("--token", "testers-token")
+TOKEN = ("--token", live_server.TOKEN)
 
 
 @pytest.fixture(scope="module")
 def live(tmp_path_factory):
-    """The real `confidence serve`, on a model that counts its requests."""
+    """The real server, on a model that counts its requests."""
     with MockProvider(nothing_to_add) as model:
-        flags = ["--model", "openai:m", "--model-url", f"{model.url}/v1", "--home", tmp_path_factory.mktemp("server")]
-        command = [sys.executable, "-m", "agent.cli", "serve", "--port", "0", "--no-browser", *TOKEN, *flags]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=Path(__file__).parents[3]) as server:
-            try:
-                url = next(found[0] for line in server.stdout if (found := re.search(r"http://[\d.:]+", line)))
-                headers = {"authorization": f"Bearer {TOKEN[1]}"}
-                with httpx.Client(base_url=url, headers=headers, trust_env=False, timeout=60) as client:
-                    yield client, model
-            finally:
-                server.terminate()
+        settings = {"CONFIDENCE_MODEL": "openai:m", "CONFIDENCE_MODEL_URL": f"{model.url}/v1"}
+        with live_server.Server(tmp_path_factory.mktemp("server"), **settings) as server:
+            yield server.client, model
 
 
 class Counter(MockServer):

@@ -180,3 +180,12 @@ def test_coverage_lists_what_was_and_was_not_reached(write, run):
     output = run(write("scenario: Should I sell my car?"), "--coverage", "--policy", "baseline").stdout
     assert "Coverage: behaviours 1 of 5, rules 1 of " in output
     assert "Guards reached: none.\n  Not reached: unknown_span, " in output
+
+
+def test_scripts_played_side_by_side_give_what_each_gives_alone_and_in_order(write, run):
+    names = [write(THREE if n % 2 else "scenario: Should I sell my van?", f"all/{n}.yaml") for n in range(6)]
+
+    def turns(*paths):
+        return run(*paths).stdout.partition("\nCoverage")[0]
+
+    assert turns("all") == "".join(map(turns, names))
