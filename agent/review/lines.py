@@ -25,7 +25,7 @@ def read_lines(shape: type[R], lines: Iterable[bytes], name: str) -> Iterator[R]
             problem = error.errors()[0]
             cause = ": ".join(filter(None, [".".join(map(str, problem["loc"])), problem["msg"].lower()]))
             raise BadInput(f"{name}, line {number}, is not a turn record ({cause}). {_REMEDY}") from None
-        except (ValueError, RecursionError):
+        except (ValueError, RecursionError, OverflowError):
             raise BadInput(f"{name}, line {number}, is not a whole JSON object. {_REMEDY}") from None
 
 
