@@ -46,7 +46,7 @@ def _report(service: Conversations, options: argparse.Namespace) -> None:
     outcomes = asyncio.run(play(replace(service, reader=remembering_reader()), rows))
     results = shares(outcomes)
     if find_spec(_FAITHFUL):
-        results[Measure.SURVIVAL] = Share(*import_module(_FAITHFUL).survival())
+        results[Measure.SURVIVAL] = Share(*import_module(_FAITHFUL).survival(options.split))
     print(table(results), _method(options), sep="\n\n", flush=True)
     if options.errors:
         _list_errors("Misread", outcomes)

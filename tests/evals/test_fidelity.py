@@ -160,7 +160,7 @@ def test_the_command_plays_every_kind_of_row_with_the_shipped_reader(tmp_path, c
     circa = tmp_path / "circa.jsonl"
     circa.write_text(json.dumps({"question": "Tea?", "answer": "I never drink it.", "label": "No", "agreement": 5}))
     monkeypatch.setattr(command, "find_spec", bool)
-    monkeypatch.setitem(sys.modules, "evals.fidelity.faithful", SimpleNamespace(survival=lambda: (9, 10)))
+    monkeypatch.setitem(sys.modules, "evals.fidelity.faithful", SimpleNamespace(survival={"dev": (9, 10)}.get))
     command.main(["--limit", "1", "--circa", str(circa)])
     printed = capsys.readouterr()
     counts = {line.split(" | ")[0][2:]: line.split(" | ")[-1] for line in printed.out.splitlines() if " | " in line}
