@@ -67,6 +67,11 @@ class Server:
     def log(self):
         return (self.folder / "log").read_text()
 
+    def processor_seconds(self):
+        """What the server has used so far, which other programs on the machine do not inflate. Linux only."""
+        fields = Path(f"/proc/{self._process.pid}/stat").read_text().rpartition(")")[2].split()
+        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
     def case(self, scenario, *steps):
         """A case made through the API. A step is a message, or a script's step."""
         case_id = self._post("/api/cases/start", {"scenario": scenario})["case_id"]

@@ -46,6 +46,8 @@ def create_app(settings: Settings, turns: Turns, models: ModelChoice) -> ASGIApp
     app.mount("/review", create_review(service, access.authenticate))
     app.mount("/workspace", create_panel(turns, models, access.authenticate))
     Chat(turns, LOCAL_USER).register()
+    # Its CORS layer has no origin to allow, and over loopback compressing its bundle takes longer than sending it.
+    chainlit.server.app.user_middleware.clear()
     # Under any other path, a reload would open a new chat.
     app.mount("/", access.gate(chainlit.server.app))
     return Guard(app, adapt_shell())

@@ -14,6 +14,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 LARGEST_BODY = 1024 * 1024
 NO_TELEMETRY: TelemetryConfig = {"tracing": False, "metrics": False, "logs": False, "auto_configure": False}
+_CACHED = {"assets": "max-age=86400", "public": "no-cache"}
 
 
 def is_loopback(host: str) -> bool:
@@ -56,7 +57,7 @@ class Guard:
             if message["type"] == "http.response.start":
                 sent = MutableHeaders(scope=message)
                 # The browser's disk cache would keep a case's words after it was deleted.
-                caching = "no-cache" if scope["path"].startswith(("/assets/", "/public/")) else "no-store"
+                caching = _CACHED.get(scope["path"][1:].partition("/")[0], "no-store")
                 for name, value in {**self._headers, "cache-control": caching}.items():
                     sent.setdefault(name, value)
             await send(message)

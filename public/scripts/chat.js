@@ -40,6 +40,7 @@ export function showInAddress(caseId) {
 
 // React owns the page and may redraw any of it, so our parts are put back after every change.
 export function furnish({ dock, notice, toggle }, onChange) {
+  const root = document.getElementById("root");
   const place = () => {
     const tools = document.querySelector("#header > :last-child");
     if (tools && !tools.contains(review)) tools.prepend(review);
@@ -48,27 +49,39 @@ export function furnish({ dock, notice, toggle }, onChange) {
     if (composer && composer.previousSibling !== notice) composer.before(notice);
     const start = document.getElementById("welcome-screen");
     if (start && !start.contains(welcome)) notice.before(welcome);
-    const column = start ?? messageColumn();
+    const messages = document.querySelector(".step")?.parentElement;
+    const column = start ?? messages;
     if (column && column.lastChild !== dock) column.append(dock);
-    if (column) column.role = start ? null : "log";
+    if (messages) {
+      messages.role = "log";
+      followTheEnd(messages);
+    }
     for (const [selector, label] of Object.entries(LABELS)) {
-      for (const control of document.querySelectorAll(`:is(${selector}):not([aria-label])`)) control.ariaLabel = label;
+      for (const control of root.querySelectorAll(selector)) if (control.ariaLabel !== label) control.ariaLabel = label;
     }
     onChange();
   };
-  new MutationObserver(place).observe(document.getElementById("root"), { childList: true, subtree: true });
+  // Send becomes Stop by a change of id alone.
+  new MutationObserver(place).observe(root, { childList: true, subtree: true, attributeFilter: ["id"] });
   place();
 }
 
-function messageColumn() {
-  return document.querySelector(".step")?.parentElement;
-}
-
-export function keepingTheEndInView(change) {
-  const scroller = messageColumn()?.parentElement;
-  const atEnd = scroller && scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < 160;
-  change();
-  if (atEnd) scroller.scrollTop = scroller.scrollHeight;
+// Chainlit scrolls for a new message, but not when what follows it grows or the column narrows.
+const followed = new WeakSet();
+function followTheEnd(column) {
+  if (followed.has(column)) return;
+  followed.add(column);
+  const scroller = column.parentElement;
+  let following = true;
+  let top = 0;
+  scroller.addEventListener("scroll", () => {
+    const atEnd = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < 24;
+    following = atEnd || (following && scroller.scrollTop >= top);
+    top = scroller.scrollTop;
+  });
+  const sizes = new ResizeObserver(() => following && (scroller.scrollTop = scroller.scrollHeight));
+  sizes.observe(column);
+  sizes.observe(scroller);
 }
 
 // `allow` sees the text before Chainlit clears the box, and can keep it there.

@@ -1,7 +1,9 @@
 // Joins the workspace to the chat, and carries out what its buttons and forms ask for.
 
 import * as chat from "./chat.js";
-import { casePath, coversTheChat, dialog, dock, forget, look, panel, refresh, request, setOpen, showCase, state, toggle } from "./regions.js";
+import {
+  casePath, coversTheChat, dialog, dock, forget, look, panel, refresh, request, setOpen, showCase, state, toggle,
+} from "./regions.js";
 
 const notice = chat.element(`<p id="ce-notice" class="ce-notice" role="alert"></p>`);
 const problem = chat.element(`<p id="ce-problem" class="ce-notice" role="alert"></p>`);
@@ -100,7 +102,10 @@ document.addEventListener("input", (event) => {
   if (event.isTrusted) notice.textContent = "";
 });
 panel.addEventListener("keydown", (event) => {
-  if (event.key === "Escape") (event.target.form?.querySelector("[type=reset]") ?? panel.querySelector(".ce-back") ?? panel.querySelector("#ce-close"))?.click();
+  if (event.key === "Escape") {
+    const cancel = event.target.form?.querySelector("[type=reset]");
+    (cancel ?? panel.querySelector(".ce-back") ?? panel.querySelector("#ce-close")).click();
+  }
   if (event.key === "Enter" && event.target.matches("textarea") && !event.shiftKey && !event.isComposing) {
     event.preventDefault();
     event.target.form.requestSubmit();

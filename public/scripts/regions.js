@@ -1,6 +1,6 @@
 // The page's own regions, and what each is showing. The server draws them: see agent/workspace.
 
-import { element, keepingTheEndInView } from "./chat.js";
+import { element } from "./chat.js";
 import { morph } from "./morph.js";
 
 export const panel = element(`<aside id="ce-workspace" class="ce" aria-label="Workspace" hidden></aside>`);
@@ -72,7 +72,7 @@ function draw(drawn) {
   const inDock = dock.contains(focused);
   const card = focused?.closest("li[tabindex]")?.id;
   morph(panel, drawn.panel);
-  keepingTheEndInView(() => morph(dock, drawn.dock));
+  morph(dock, drawn.dock);
   if (!dialog.open) morph(dialog, drawn.dialog);
   for (const field of panel.querySelectorAll("input, textarea")) {
     const draft = drafts.get(draftKey(field));
@@ -80,7 +80,9 @@ function draw(drawn) {
   }
   arrange();
   // The button that was pressed may have gone. The keyboard carries on from where it was.
-  if (inPanel && !focused.isConnected) (document.getElementById(card) ?? panel.querySelector(".ce-page"))?.focus({ preventScroll: true });
+  if (inPanel && !focused.isConnected) {
+    (document.getElementById(card) ?? panel.querySelector(".ce-page"))?.focus({ preventScroll: true });
+  }
   if (inDock && !focused.isConnected && wide.matches) document.getElementById("chat-input")?.focus();
   state.longest = drawn.longest;
   if (drawn.changing) timer = setTimeout(refresh, POLL_MS);
