@@ -99,7 +99,7 @@ def answer_is_an_answer(op: ops.LinkAnswer, draft: Draft) -> Verdict:
         return Refusal(code="counted_twice", detail=f"{op.finding} already answers {op.question}.")
     if span and draft.asked and draft.asked.id == op.question:
         answers = span.replies
-    elif span and question.status != "answered":
+    elif span and question.status != "answered" and not question.broad:
         quote = draft.case.findings[op.finding].quote
         answers = op.by == "engine" or bool(draft.judge.answered_by(quote, [question.label]))
     else:
@@ -139,7 +139,7 @@ def unknown_is_new(op: ops.AddQuestion, draft: Draft) -> Verdict:
     if op.by != "model":
         return None
     raised = [q for q in draft.surfaced if q.origin in ("doubt", "condition", "lean") and q.rests_on == op.rests_on]
-    twin = raised[0] if raised and not raised[0].favoured else same_question(draft.judge, op.text, _put(draft))
+    twin = raised[0] if raised and not raised[0].favoured else _twin(op, draft)
     if twin is None:
         return None
     if twin.asked or twin.status != "open" or twin.origin == "person":
@@ -156,7 +156,8 @@ def wording_is_new(op: ops.WordQuestion, draft: Draft) -> Verdict:
     if question.origin in ("person", "contradiction") and not question.asked:
         return Refusal(code="needs_the_person", detail=f"{question.id} keeps the person's own words.")
     others = [other for other in _put(draft) if other.id != question.id and (other.asked or other.status != "open")]
-    twin = same_question(draft.judge, op.text, others)
+    # A full-mode model saw what was asked, and names this unknown as another. Only a small one needs the reader's eye.
+    twin = same_question(draft.judge, op.text, others) if op.narrow else _repeated(op.text, others)
     return _duplicate(twin) if twin and twin.id != question.parent_id else None
 
 
@@ -224,6 +225,17 @@ def merge_joins_two(op: ops.MergeQuestions, draft: Draft) -> Verdict:
 
 def there_is_a_turn_to_undo(op: ops.UndoTurn, draft: Draft) -> Verdict:
     return None if draft.earlier else Refusal(code="no_target", detail="There is no turn to undo.")
+
+
+def _twin(op: ops.AddQuestion, draft: Draft) -> Question | None:
+    """A follow-up resembles much that was asked or worded, but repeats only a follow-up on the same words."""
+    questions = _put(draft)
+    rivals = [q for q in questions if not (op.rests_on and (q.asked or q.favoured)) or q.rests_on == op.rests_on]
+    return _repeated(op.text, questions) or same_question(draft.judge, op.text, rivals)
+
+
+def _repeated(text: str, questions: list[Question]) -> Question | None:
+    return next((q for q in questions if text.casefold() in (q.text.casefold(), q.label.casefold())), None)
 
 
 def _put(draft: Draft) -> list[Question]:

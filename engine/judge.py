@@ -42,6 +42,6 @@ def same_question(judge: Judge, text: str, questions: Sequence[Question]) -> Que
     for question in questions:
         if text.casefold() in (question.text.casefold(), question.label.casefold()):
             return question
-    near = nearest_questions(judge, text, questions)
+    near = nearest_questions(judge, text, [question for question in questions if not question.broad])
     index = judge.same_as(text, [question.label for question in near])
     return None if index is None else near[index]

@@ -20,6 +20,7 @@ class Angle(Frozen):
     route: Route
     help: str
     label: str | None = None
+    broad: bool = False
     only: Literal["few_options", "several_options"] | None = None
     job: str | None = None
     """What a small model is told to ask. Without one, the library's wording is used as it stands."""
@@ -59,6 +60,7 @@ class Library(Frozen):
             topic=entry.topic,
             origin=origin,
             angle=angle,
+            broad=entry.broad,
             parent_id=parent,
             rests_on=tuple(finding.id for finding in raised_by),
         )

@@ -83,6 +83,7 @@ class AddQuestion(Authored):
     topic: str
     origin: Origin
     angle: str
+    broad: bool = False
     parent_id: str | None = None
     rests_on: tuple[str, ...] = ()
     same_as: str | None = None

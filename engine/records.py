@@ -110,6 +110,8 @@ class Question(Frozen):
     origin: Origin
     angle: str
     """The library entry behind it."""
+    broad: bool = False
+    """So general that almost anything could pass for its answer, or for the same question."""
     turn: int
     parent_id: str | None = None
     rests_on: tuple[str, ...] = ()

@@ -75,8 +75,11 @@ def answers(draft: Draft, judged: set[str]) -> Iterator[Operation]:
 
 def _waiting(draft: Draft, finding: Finding) -> list[Question]:
     """The questions that a volunteered statement is tried against: those next in line, and those most like it."""
-    unsettled = [question for question in draft.case.live_questions() if question.status != "answered"]
-    both = [*nearest_questions(draft.judge, finding.quote, unsettled), *open_questions(draft.case)[: 2 * SHORTLIST]]
+    unsettled = [
+        question for question in draft.case.live_questions() if question.status != "answered" and not question.broad
+    ]
+    in_line = [question for question in open_questions(draft.case) if not question.broad]
+    both = [*nearest_questions(draft.judge, finding.quote, unsettled), *in_line[:SHORTLIST]]
     return [q for q in {q.id: q for q in both}.values() if not (draft.asked and q.id == draft.asked.id)]
 
 

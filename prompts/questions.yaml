@@ -1,5 +1,6 @@
 # The question library. `text` is asked as it stands when no model words it; `plain` is the second try;
 # `job` tells a small model what to ask, and `stem` begins its question; `help` answers "how would I find that out?".
+# Almost anything could pass for an answer to a `broad` question, so only a reply to it counts as one.
 plans:
   decision:
     core: [why_now, options, matters, cost, key_fact, people, risk, limit, deadline, third_option]
@@ -14,6 +15,7 @@ plans:
 angles:
   orient:
     topic: The situation
+    broad: true
     text: What are you trying to decide, or to get to the bottom of?
     plain: What's on your mind, in a sentence or two?
     why: Everything else I ask depends on what the situation is.
@@ -22,6 +24,7 @@ angles:
 
   why_now:
     topic: Why now
+    broad: true
     text: What's making you consider this?
     plain: What's wrong with things as they are?
     why: Whatever set this off is usually the problem that a good choice has to fix.
@@ -31,6 +34,7 @@ angles:
     stem: What is making you
   key_fact:
     topic: The facts
+    broad: true
     text: What hard facts do you have to go on so far?
     plain: What have you been able to check for yourself?
     why: One solid fact often does more for a decision than a lot of weighing up.
@@ -47,6 +51,7 @@ angles:
     help: List the bold move, the smallest step, getting someone else to do it, and leaving things alone for now.
   third_option:
     topic: Options
+    broad: true
     only: several_options
     text: Is there a middle way that you haven't put on the table?
     plain: If neither were possible, what would you do instead?
@@ -57,6 +62,7 @@ angles:
     stem: Is there a middle way between
   matters:
     topic: What matters
+    broad: true
     text: What matters most to you in how this turns out?
     plain: Picture it having gone well, a year on. What's different?
     why: The options can only be weighed against what you want from them.
@@ -75,6 +81,7 @@ angles:
     stem: How much would
   people:
     topic: Other people
+    broad: true
     text: What does the person most affected by this want?
     plain: Has anyone else involved told you where they stand?
     why: A plan that rests on a guess about someone else tends to come apart late.
@@ -84,6 +91,7 @@ angles:
     stem: What does
   risk:
     topic: Risk
+    broad: true
     text: What's the worst that could realistically happen?
     plain: What could go wrong that you'd find hardest to recover from?
     why: A downside that you could recover from is a different thing from one that you couldn't.
@@ -93,6 +101,7 @@ angles:
     stem: What is the worst that could happen if
   limit:
     topic: Limits
+    broad: true
     text: What would rule an option out for you, however good it was otherwise?
     plain: Is there anything that you're not willing to give up?
     why: A hard limit removes options, where a preference only ranks them.
@@ -107,6 +116,7 @@ angles:
     help: Check any offer, contract or notice period for a date, and ask whoever set it whether it can move.
   unknown:
     topic: The biggest gap
+    broad: true
     text: What's the one thing that you'd most like to know before choosing?
     plain: If you could have one fact for free, which would you pick?
     why: That's usually the best place to spend the next hour.
@@ -123,6 +133,7 @@ angles:
     stem: How much could you afford to
   fallback:
     topic: Fallback
+    broad: true
     text: What would you fall back on if it didn't work out?
     plain: If it fell through, what would you do the next day?
     why: A decent fallback makes a bold choice much less of a gamble.
@@ -141,6 +152,7 @@ angles:
     stem: How hard would it be to go back if
   waiting:
     topic: Timing
+    broad: true
     text: What would happen if you did nothing for now?
     plain: What would waiting cost you?
     why: Waiting is an option too, with its own price.
@@ -155,6 +167,7 @@ angles:
     help: Find two people who chose each way, and ask them what surprised them.
   pre_mortem:
     topic: Risk
+    broad: true
     text: Suppose that it's a year on and you regret your choice. What went wrong?
     plain: What would you kick yourself for not having checked?
     why: Imagining the failure brings out risks that planning for success skips.
@@ -181,6 +194,7 @@ angles:
     stem: When did
   changed:
     topic: What changed
+    broad: true
     text: What changed just before it began?
     plain: Was anything new or different around then, however small?
     why: The cause is often a change that seemed unrelated at the time.
@@ -215,6 +229,7 @@ angles:
     stem: Are other
   tried:
     topic: What was tried
+    broad: true
     text: What happened when you tried to fix it?
     plain: Have you tried anything yet?
     why: A fix that did nothing is evidence against the explanation behind it.
@@ -229,6 +244,7 @@ angles:
     help: Work out what it costs you each month, and set that against what you have in reserve.
   per_what:
     topic: Baseline
+    broad: true
     text: Has the rate changed, or only the total?
     plain: Could it be that there's simply more, or less, going on overall?
     why: A total can move while nothing underneath it has changed.
@@ -236,6 +252,7 @@ angles:
     help: Divide by whatever drives the total, such as customers, hours or units, for both periods.
   unchanged:
     topic: Where it shows
+    broad: true
     text: What has stayed fine that you'd have expected to suffer too?
     plain: Which part is unaffected?
     why: A good explanation also has to account for what didn't go wrong.
@@ -243,6 +260,7 @@ angles:
     help: Find the closest case that has no problem, and list how it differs.
   rule_out:
     topic: Explanations
+    broad: true
     text: What would you expect to see if the leading explanation were wrong?
     plain: What could you check that would rule one explanation out?
     why: Ruling one out is usually quicker than proving one.
@@ -250,6 +268,7 @@ angles:
     help: For each explanation, write down one thing that must be true if it's right, and check the cheapest.
   closest:
     topic: Other people
+    broad: true
     text: What have the people closest to it noticed?
     plain: Who sees it first-hand every day?
     why: They often notice things that never reach the figures.
@@ -257,6 +276,7 @@ angles:
     help: Ask them what has been different lately, without offering a theory of your own.
   small_test:
     topic: Next step
+    broad: true
     text: What's one thing that you could change on its own, and measure?
     plain: Would you be willing to run a small trial?
     why: Changing one thing at a time is the surest way to find a cause.
@@ -265,6 +285,7 @@ angles:
 
   most_pressing:
     topic: What comes first
+    broad: true
     text: Which of these gets worse fastest if it's left alone?
     plain: If you could only deal with one of them this week, which would it be?
     why: Taking one at a time is what makes the rest manageable.
@@ -272,6 +293,7 @@ angles:
     help: Put anyone's health or safety first, then anything with a fixed date, then whatever the others depend on.
   pressing_facts:
     topic: What comes first
+    broad: true
     text: What do you know about what's behind that one?
     plain: What have you seen for yourself, on the most pressing one?
     why: The right first step depends on what's really going on.
@@ -288,6 +310,7 @@ angles:
     help: Skim each letter or message only for its date. You don't have to deal with it yet.
   knock_on:
     topic: Other people
+    broad: true
     text: What does the person most affected want to happen?
     plain: Has anyone else involved told you where they stand?
     why: You may be carrying a choice that's partly someone else's.
@@ -297,6 +320,7 @@ angles:
     stem: What does
   can_wait:
     topic: What can wait
+    broad: true
     text: Which of them could safely wait a month?
     plain: Which one would matter least if you ignored it for now?
     why: Putting something down on purpose is different from neglecting it.
@@ -311,6 +335,7 @@ angles:
     help: Ask one person for one named job. That's easier to say yes to than a general plea.
   first_step:
     topic: Next step
+    broad: true
     text: What's the smallest step that you could take on it this week?
     plain: What could you do about it in ten minutes?
     why: One step taken usually does more than a perfect order.

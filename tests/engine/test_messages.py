@@ -89,6 +89,14 @@ def test_an_answer_to_something_else_goes_to_the_question_that_it_answers(desk):
     assert "No idea" not in turn.understanding.text
 
 
+def test_an_aside_never_closes_a_broad_question(desk):
+    desk.reader.links.add(("", "yard"))
+    turn = desk.answer("Who has keys?", "The yard is big. {firm fact off}")
+    assert desk.case.questions["q1"].broad
+    assert turn.findings[0].target_id
+    assert not any(desk.case.questions[key].broad for key in turn.resolved_ids)
+
+
 def test_a_contradiction_shows_both_quotations_and_retires_neither(desk):
     desk.answer("When does the lease end?", "It ends in March. {firm figure}")
     desk.reader.relations["in March", "until October"] = "contradicts"
