@@ -1,5 +1,6 @@
 """Reads a policy, and turns each fault in one into a message with its file and line."""
 
+import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -98,4 +99,4 @@ def _traps(policy: Policy) -> Iterator[tuple[Location, str]]:
 
 
 def _is_a_name(name: str) -> bool:
-    return 0 < len(name.strip()) <= 80 and name.isprintable()
+    return 0 < len(name.strip()) <= 80 and not any(unicodedata.category(c) in ("Cc", "Cs") for c in name)
