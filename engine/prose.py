@@ -1,5 +1,6 @@
 """Checks on a model's own sentences about the person: its reflection, and its version of the understanding."""
 
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -15,22 +16,35 @@ from engine.understanding import qualified, standing
 
 LONGEST_HELP = 2000
 MOST_SENTENCES = 12
+# The stop after a title is left alone, so that "Dr. Shah" is not cut in two.
+_SENTENCE_BREAK = re.compile(r"(?<!\b[A-Z][a-z]\.)(?<!Mrs\.)(?<=[.!]) (?=[A-Z])")
 
 
 def take_words(draft: Draft, suggestion: Suggestion) -> None:
-    """Keep the model's help, and its reflection if that is true to what was just said."""
+    """Keep the model's help, and its reflection, or failing that its first sentence, if true to what was said."""
     draft.help = suggestion.help.strip()[:LONGEST_HELP]
     text = " ".join(suggestion.reflection.split())
     if not text or not draft.findings:
         return
-    nearest = nearest_findings(draft.judge, text, draft.findings)
-    refusal = _objection(draft, text, [f for f in draft.findings if f in nearest], draft.all_words())
-    if refusal is None and "?" in text:
-        refusal = Refusal(code="not_one_question", detail="A reflection asks nothing.")
-    if refusal:
-        draft.refusals.append(refusal.model_copy(update={"proposed": {"reflection": text}}))
-    else:
+    refusal = _against_reflection(draft, text)
+    if refusal is None:
         draft.reflection = text
+        return
+    draft.refusals.append(refusal.model_copy(update={"proposed": {"reflection": text}}))
+    first = _first_sentence(text)
+    if first != text and _against_reflection(draft, first) is None:
+        draft.reflection = first
+
+
+def _first_sentence(text: str) -> str:
+    return _SENTENCE_BREAK.split(text, maxsplit=1)[0]
+
+
+def _against_reflection(draft: Draft, text: str) -> Refusal | None:
+    if "?" in text:
+        return Refusal(code="not_one_question", detail="A reflection asks nothing.")
+    nearest = nearest_findings(draft.judge, text, draft.findings)
+    return _objection(draft, text, [f for f in draft.findings if f in nearest], draft.all_words())
 
 
 def take_prose(draft: Draft, prose: Prose) -> None:

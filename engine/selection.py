@@ -24,7 +24,7 @@ def open_questions(case: Case) -> list[Question]:
     def rank(question: Question) -> tuple[int, ...]:
         turn, place = question.favoured or (-1, 0)
         tier = _tier(case, question, question.id in raised)
-        favoured = (-turn, place) if tier == 3 else (0, 0)
+        favoured = (-turn, place) if tier >= 3 else (0, 0)
         return question.misses, question.id in twins, tier, *favoured, question.id not in blocking, int(question.id[1:])
 
     return sorted(waiting.values(), key=rank)

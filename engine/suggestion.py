@@ -138,9 +138,11 @@ def _thoughts(thoughts: Thoughts, draft: Draft) -> Iterator[Operation]:
         yield ops.AddEdge(by="model", **link.model_dump())
     for inference in thoughts.inferences:
         yield ops.AddInterpretation(by="model", finding=inference.about, kind=inference.kind, text=inference.text)
-    for place, candidate in enumerate(thoughts.questions):
+    known = draft.case.questions.keys() | draft.library.angles.keys()
+    # Rewordings go first, or one could overwrite a new question that was taken for the same unknown.
+    for place, candidate in sorted(enumerate(thoughts.questions), key=lambda pair: pair[1].about not in known):
         about, text = candidate.about, candidate.text.strip()
-        if about in draft.case.questions or about in draft.library.angles:
+        if about in known:
             yield ops.WordQuestion(
                 by="model", question=about, text=text, why=candidate.why, route=candidate.route, place=place
             )

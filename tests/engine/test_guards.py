@@ -221,3 +221,51 @@ def test_the_prompt_does_not_grow_with_the_case(desk):
         desk.say("Another. {firm fact}")
         sizes.append(sum(len(message.content) for message in model.requests[0].messages))
     assert sizes[1] < 1.1 * sizes[0] < 14_000
+
+
+@pytest.mark.parametrize(("about", "refused"), [("s1", []), ("q2", []), ("", ["duplicate_unknown"])])
+def test_only_a_question_tied_to_nothing_is_lost_for_resembling_an_asked_one(asked, about, refused):
+    asked.reader.same.add(("When would it open?", "What could delay"))
+    question = "What could delay the opening?"
+    asked.connect(suggestion(spans=[label(1, "firm", "q10")], questions=[candidate(question, about)]))
+    turn = asked.say("In May. {firm figure}")
+    assert (codes(turn), turn.question.text == question) == (refused, not refused)
+
+
+@pytest.mark.parametrize("about", ["s1", "q1"])
+def test_a_question_is_never_asked_twice_in_the_same_words(asked, about):
+    asked.connect(suggestion(spans=[label(1, "firm", "q10")], questions=[candidate("When would it open?", about)]))
+    assert codes(asked.say("In May. {firm figure}")) == ["duplicate_unknown"]
+
+
+@pytest.mark.parametrize(
+    ("reflection", "shown"),
+    [
+        ("Dr. Shah hopes for May. That leaves you nine weeks.", True),
+        ("That leaves you nine weeks. Dr. Shah hopes for May.", False),
+    ],
+)
+def test_a_refused_reflection_keeps_a_first_sentence_that_passes_alone(asked, reflection, shown):
+    asked.connect(suggestion(spans=[label(1, "reported", "q10")], reflection=reflection))
+    turn = asked.say("Dr. Shah says May. {reported figure}")
+    assert (codes(turn), "nine" in turn.reply) == (["invented_detail"], False)
+    assert turn.reply.startswith("Dr. Shah hopes for May.\n") == shown
+
+
+def test_a_question_worded_for_the_person_stays_ahead_of_stock_ones(asked):
+    worded = "When does the landlord need to know?"
+    questions = [candidate("Who is fitting it out?", "s1"), candidate(worded, "q8")]
+    asked.connect(suggestion(spans=[label(1, "firm", "q10")], questions=questions))
+    asked.say("In May. {firm figure}")
+    asked.do("agree")
+    asked.do("agree")
+    assert asked.do("done").question.text == worded
+
+
+def test_a_second_candidate_does_not_overwrite_the_first(asked):
+    best, second = "What could delay the opening?", "When does the landlord need to know?"
+    asked.reader.same |= {(asked.case.questions["q8"].label, best), (second, best)}
+    questions = [candidate(best, "s1"), candidate(second, "q8")]
+    asked.connect(suggestion(spans=[label(1, "firm", "q10")], questions=questions))
+    assert asked.say("In May. {firm figure}").question.text == best
+    assert asked.case.questions["q8"].text == second
