@@ -3,7 +3,7 @@
 from typing import Literal
 
 from engine import proposal as ops
-from engine.commitment import most_cautious
+from engine.commitment import PLAIN_WORDS, most_cautious
 from engine.draft import ORIENT, Draft
 from engine.library import LONGEST_QUOTED, quoted
 from engine.records import Finding, Question, Understanding
@@ -105,7 +105,7 @@ def clarify(draft: Draft) -> Reply:
 
 
 def acknowledge(draft: Draft) -> Reply:
-    return offering(draft, "acknowledge", joined(draft.reflection, _what_changed(draft)) or say(draft, "heard_firm"))
+    return offering(draft, "acknowledge", draft.reflection or _what_changed(draft) or say(draft, "heard_firm"))
 
 
 def _what_changed(draft: Draft) -> str:
@@ -130,12 +130,13 @@ def _what_changed(draft: Draft) -> str:
         if finding.kind == "cause" and finding.commitment == "firm" and "explanation" in did:
             return say(draft, "changed_explanation", quote=words(finding))
         if finding.kind == "want" and finding.commitment == "firm":
-            return say(draft, "changed_want_briefly" if draft.reflection else "changed_want", quote=words(finding))
-    if draft.reflection or not draft.findings:
+            return say(draft, "changed_want", quote=words(finding))
+    if not draft.findings:
         return ""
     if "firmed_up" in did:
         return say(draft, "changed_firmed_up", quote=words(draft.answer[0] if draft.answer else draft.findings[0]))
-    return joined(say(draft, "changed_noted", quote=words((draft.answer or draft.findings)[0])), heard(draft))
+    first = (draft.answer or draft.findings)[0]
+    return say(draft, "changed_noted", quote=words(first), firmness=PLAIN_WORDS[first.commitment])
 
 
 def summarise(draft: Draft, lead: str = "") -> Reply:

@@ -36,7 +36,11 @@ def said_correction(draft: Draft) -> tuple[list[Operation], set[int]]:
     if not spans:
         return [], set()
     words = draft.words(spans[min(spans)].start, spans[max(spans)].end)
-    commitment = most_cautious(span.firmness for span in stating.values() if span.firmness)
+    commitment = most_cautious(
+        span.firmness
+        for span in stating.values()
+        if span.firmness and (span in spans.values() or span.firmness == "hedged")
+    )
     held = draft.before.eligible(pending.finding_id) if awaited and draft.intent == "answer" else None
     target = _target(draft, f"{words} {held.proposition}" if held else words)
     if target is None:

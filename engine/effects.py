@@ -183,8 +183,7 @@ def _set_disposition(op: ops.SetDisposition, case: Case) -> None:
 
 
 def _add_option(op: ops.AddOption, case: Case) -> None:
-    words = op.words.casefold()
-    if any(words in known.label.casefold() or known.label.casefold() in words for known in case.options()):
+    if any(op.words.casefold() in known.label.casefold() for known in case.options()):
         return
     key = case.issue("o")
     provenance = Provenance(basis="stated", by="person", evidence=(op.finding,))

@@ -1,7 +1,7 @@
 """Numbers and names in a text. This is syntax: nothing here judges what was meant."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 _SCALES = {"k": 1e3, "thousand": 1e3, "grand": 1e3, "m": 1e6, "million": 1e6, "bn": 1e9, "billion": 1e9}
@@ -22,6 +22,7 @@ _WORD = re.compile(r"[^\W\d_]+")
 _SENTENCE_START = re.compile(r"(?:^|[.!?:\n•“\"])\W*$")
 _OWNED = re.compile(r"\byour (\w+(?: \w{5,})?)")
 _FIRST_PERSON = re.compile(r"\b(?:I|[Ww]e|me|us|[Mm]y|[Oo]ur)\b")
+_QUOTATION = re.compile(r'[“"]([^“”"]+)[”"]')
 _STEM = 4
 
 
@@ -54,14 +55,19 @@ def figures(text: str) -> list[Figure]:
     return found
 
 
-def invented(text: str, sources: Iterable[str], *, hypothetical: bool = False) -> list[str]:
-    """The numbers, dates and names in a text that no source has.
+def invented(
+    text: str, sources: Iterable[str], is_word: Callable[[str], bool], *, hypothetical: bool = False
+) -> list[str]:
+    """The numbers, dates, names and quotations in a text that no source has.
 
+    `is_word` tells an ordinary word from a name where a sentence begins, and the capital letter cannot.
     A hypothetical text, such as a question, may spell out a number of its own: "in five years".
     """
     claimed = [figure for figure in figures(text) if not (hypothetical and figure.spelled)]
-    names = [name.word for name in _names(text)]
-    if not claimed and not names:
+    inside = _names(text)
+    names = [name.word for name in _names(text, anywhere=True) if name in inside or not is_word(name.word.lower())]
+    quotations = _QUOTATION.findall(text)
+    if not (claimed or names or quotations):
         return []
     said = "\n".join(sources)
     values = {value for figure in figures(said) for value in (figure.value, figure.number)} if claimed else set()
@@ -69,7 +75,12 @@ def invented(text: str, sources: Iterable[str], *, hypothetical: bool = False) -
     return [
         *(text[figure.start : figure.end] for figure in claimed if figure.value not in values),
         *(name for name in names if name.casefold().removesuffix("s") not in words),
+        *(quotation for quotation in quotations if _letters(quotation) not in _letters(said)),
     ]
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text.casefold()))
 
 
 def presumed(question: str, sources: Iterable[str]) -> list[str]:

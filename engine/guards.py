@@ -1,6 +1,6 @@
 """Each guard judges one operation, and lets it pass, refuses it, or puts another in its place."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -122,7 +122,11 @@ def nothing_is_invented(op: ops.AddInterpretation | ops.AddQuestion | ops.WordQu
     if not op.text.strip() or max(map(len, texts)) > LONGEST_SUGGESTION:
         return Refusal(code="too_many", detail=f"A suggestion has from 1 to {LONGEST_SUGGESTION} characters.")
     hypothetical = not isinstance(op, ops.AddInterpretation)
-    if details := invented("\n".join(texts), draft.all_words(), hypothetical=hypothetical):
+    return invention(draft, "\n".join(texts), draft.all_words(), hypothetical=hypothetical)
+
+
+def invention(draft: Draft, text: str, known: Sequence[str], *, hypothetical: bool = False) -> Refusal | None:
+    if details := invented(text, known, draft.judge.is_word, hypothetical=hypothetical):
         return Refusal(code="invented_detail", detail=f"The person never said {', '.join(dict.fromkeys(details))}.")
     return None
 

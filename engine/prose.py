@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from engine.draft import Draft
-from engine.figures import invented
-from engine.guards import LONGEST_SUGGESTION
+from engine.guards import LONGEST_SUGGESTION, invention
 from engine.judge import nearest_findings
 from engine.library import cited
 from engine.proposal import Refusal
@@ -21,9 +20,22 @@ _SENTENCE_BREAK = re.compile(r"(?<!\b[A-Z][a-z]\.)(?<!Mrs\.)(?<=[.!]) (?=[A-Z])"
 
 
 def take_words(draft: Draft, suggestion: Suggestion) -> None:
-    """Keep the model's help, and its reflection, or failing that its first sentence, if true to what was said."""
-    draft.help = suggestion.help.strip()[:LONGEST_HELP]
-    text = " ".join(suggestion.reflection.split())
+    _take_help(draft, suggestion.help.strip()[:LONGEST_HELP])
+    _take_reflection(draft, " ".join(suggestion.reflection.split()))
+
+
+def _take_help(draft: Draft, text: str) -> None:
+    """Help and advice are labelled as suggestions, so may add facts. A reason or small talk is in our own voice."""
+    own_voice = draft.intent in ("ask_why", "ask_plain", "chitchat")
+    known = [*draft.all_words(), draft.before.frame.pending.text or ""] if own_voice else []
+    if own_voice and (refusal := invention(draft, text, known, hypothetical=True)):
+        draft.refusals.append(refusal.model_copy(update={"proposed": {"help": text}}))
+    else:
+        draft.help = text
+
+
+def _take_reflection(draft: Draft, text: str) -> None:
+    """Keep it, or failing that its first sentence, if it is true to what was said."""
     if not text or not draft.findings:
         return
     refusal = _against_reflection(draft, text)
@@ -73,8 +85,8 @@ def take_prose(draft: Draft, prose: Prose) -> None:
 def _objection(draft: Draft, text: str, grounds: Sequence[Finding], known: Sequence[str]) -> Refusal | None:
     if not text or len(text) > LONGEST_SUGGESTION:
         return Refusal(code="too_many", detail=f"A sentence has from 1 to {LONGEST_SUGGESTION} characters.")
-    if details := invented(text, known):
-        return Refusal(code="invented_detail", detail=f"The person never said {', '.join(dict.fromkeys(details))}.")
+    if refusal := invention(draft, text, known):
+        return refusal
     said = " ".join([grounds[0].in_context, *(_after(a, b) for a, b in pairwise(grounds))])
     if not draft.judge.faithful(said, text):
         return Refusal(code="unfaithful", detail="It does not read as true to the person's words.")

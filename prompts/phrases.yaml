@@ -43,8 +43,7 @@ changed_option: ["That puts another option on the table: {quote}"]
 changed_want:
   - "That gives us something to judge the options by: {quote}"
   - "So any good choice has to answer to this: {quote}"
-changed_want_briefly: ["I'll hold each option up against that."]
-changed_noted: ["I've added {quote} to the picture."]
+changed_noted: ["That adds to the picture: {quote} ({firmness})."]
 
 way_on: ["Say “ok” when you want the next question.", "There's a next question ready. Say “ok” to take it."]
 way_on_paused: ["There's no hurry, and everything is saved. Say “ok” whenever you want to go on."]

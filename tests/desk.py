@@ -66,6 +66,9 @@ class ScriptedReader:
     def faithful(self, said, sentence):
         return sentence not in self.distortions
 
+    def is_word(self, word):
+        return word != "priya"
+
     def shortlist(self, text, others, limit):
         declared = _matching({*self.links, *self.same, *self.corrects, *self.relations}, others, text)
         return list(dict.fromkeys([*declared, *reversed(range(len(others)))]))[:limit]

@@ -91,10 +91,16 @@ class Reader:
 
     def faithful(self, said: str, sentence: str) -> bool:
         """Whether a sentence about the person's words adds nothing and keeps their doubts, conditions and sources."""
-        if not all(0 < len(self._vocabulary.ids(text)) <= _STATEMENT for text in (said, sentence)):
-            return False  # The words left unread might be the qualifier.
-        [chances] = self._judge("fidelity", [(said, sentence)])
-        return chances["faithful"] >= self._thresholds.faithful
+        first, second = self._vocabulary.ids(said), self._vocabulary.ids(sentence)
+        if not first or not second or len(first) + len(second) > 2 * _STATEMENT:
+            return False  # Neither is cut to fit, since the words left unread might be the qualifier.
+        [logits] = self._encode([self._vocabulary.frame(first, second)])
+        return odds(logits.whole, "fidelity")["faithful"] >= self._thresholds.faithful
+
+    def is_word(self, word: str) -> bool:
+        """Whether a lower-case word, less any short ending, is a whole entry of the vocabulary. Names seldom are."""
+        stems = [word, *(word[:-cut] + ending for cut in (1, 2, 3) for ending in ("", "e") if len(word) - cut >= 4)]
+        return any(len(self._vocabulary.ids(stem)) == 1 for stem in stems)
 
     def shortlist(self, text: str, others: Sequence[str], limit: int) -> list[int]:
         """The others nearest in topic, nearest first. It runs no network, so it suits thousands."""

@@ -5,8 +5,6 @@ import asyncio
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
-from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -18,13 +16,13 @@ from agent.service import Conversations
 from agent.settings import load_settings
 from agent.store import Store
 from evals.fidelity.baselines import install_langextract, run_baselines
+from evals.fidelity.faithful import survival
 from evals.fidelity.measures import Column, Measure, Outcome, Share, comparison, shares, table
 from evals.fidelity.play import Player, play, remembering_reader
 from evals.fidelity.rows import SEED, balanced, commitment_of, load
 from evals.reader.examples import Message
 
 _SPLITS = {"dev": "the reader's thresholds were set on it", "test": "never trained or calibrated on"}
-_FAITHFUL = "evals.fidelity.faithful"
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -45,8 +43,7 @@ def _report(service: Conversations, options: argparse.Namespace) -> None:
     rows = load(options.split, options.circa, options.limit)
     outcomes = asyncio.run(play(replace(service, reader=remembering_reader()), rows))
     results = shares(outcomes)
-    if find_spec(_FAITHFUL):
-        results[Measure.SURVIVAL] = Share(*import_module(_FAITHFUL).survival(options.split))
+    results[Measure.SURVIVAL] = Share(*survival(options.split))
     print(table(results), _method(options), sep="\n\n", flush=True)
     if options.errors:
         _list_errors("Misread", outcomes)

@@ -99,6 +99,13 @@ def test_a_spoken_correction_keeps_the_subject_and_the_hedge(desk):
     assert turn.findings == ()
 
 
+def test_a_correction_does_not_take_its_firmness_from_an_answer_beside_it(desk):
+    desk.answer("How far down?", "15% down. {firm figure}")
+    turn = desk.answer("Since when?", "No idea. {unsure fact} Sorry, 25 not 15 {correct firm figure}")
+    assert [(f.proposition, f.commitment) for f in turn.revised] == [("25% down.", "firm")]
+    assert turn.findings[0].commitment == "unsure"
+
+
 def test_a_correction_with_no_clear_target_is_kept_and_asked_about(desk):
     desk.answer("How many staff?", "31. {firm figure}")
     desk.answer("How many vans?", "31 too. {firm figure}")

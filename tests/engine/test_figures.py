@@ -11,11 +11,13 @@ from engine.figures import invented, refigured, swapped
         ("You have fourteen staff.", "Twelve of us.", ["fourteen"]),
         ("It opens in June.", "It opens in may", ["June"]),
         ("So I'd ask Mum. She knows.", "my mum's house", []),
+        ("Priya agreed. Good.", "she agreed", ["Priya"]),
+        ("You said “it's fine.” and “all signed”", "Well, it’s fine I guess", ["all signed"]),
         ("A rise of 3.5%.", "up 35", ["3.5%"]),
     ],
 )
 def test_numbers_and_names_must_come_from_the_source(text, source, missing):
-    assert invented(text, [source]) == missing
+    assert invented(text, [source], lambda word: word != "priya") == missing
 
 
 @pytest.mark.parametrize(

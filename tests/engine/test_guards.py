@@ -81,6 +81,13 @@ def test_a_bad_part_is_refused_and_the_rest_applies(asked, parts, code):
     assert not any(words in turn.reply for words in ("9,000", "Priya", "3 May", "sure to"))
 
 
+def test_a_reason_may_not_invent_but_labelled_help_may_bring_facts(asked):
+    asked.connect(*[suggestion(help="Permits take 8 weeks.")] * 2)
+    assert "8 weeks" not in asked.say("Why? {ask_why}").reply
+    turn = asked.say("How long do these take? {ask_help}")
+    assert (turn.reply.startswith("A suggestion: Permits take 8 weeks."), turn.findings) == (True, ())
+
+
 def test_a_models_comparison_becomes_a_question_about_the_figures(asked):
     asked.say("In 6 weeks. {firm figure}")
     asked.connect(suggestion(links=[{"source": "s1", "kind": "compares_with", "target": "f2"}]))

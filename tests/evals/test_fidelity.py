@@ -2,9 +2,7 @@
 
 import asyncio
 import json
-import sys
 from collections import Counter
-from types import SimpleNamespace
 from typing import get_args
 
 import pytest
@@ -159,8 +157,7 @@ def test_the_prompted_baseline_has_an_example_of_each_label_in_a_fixed_prefix():
 def test_the_command_plays_every_kind_of_row_with_the_shipped_reader(tmp_path, capsys, monkeypatch):
     circa = tmp_path / "circa.jsonl"
     circa.write_text(json.dumps({"question": "Tea?", "answer": "I never drink it.", "label": "No", "agreement": 5}))
-    monkeypatch.setattr(command, "find_spec", bool)
-    monkeypatch.setitem(sys.modules, "evals.fidelity.faithful", SimpleNamespace(survival={"dev": (9, 10)}.get))
+    monkeypatch.setattr(command, "survival", {"dev": (9, 10)}.get)
     command.main(["--limit", "1", "--circa", str(circa)])
     printed = capsys.readouterr()
     counts = {line.split(" | ")[0][2:]: line.split(" | ")[-1] for line in printed.out.splitlines() if " | " in line}
