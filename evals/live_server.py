@@ -85,4 +85,4 @@ class Server:
         return self._post(f"/api/cases/{case_id}/actions", step)
 
     def _post(self, path, body):
-        return self.client.post(path, json=body).raise_for_status().json()
+        return self.client.post(path, json=body, params={"wait": True}).raise_for_status().json()

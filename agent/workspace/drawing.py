@@ -11,7 +11,7 @@ from agent.workspace.questions import STATE_WORDS
 from engine.case import Case
 from engine.commitment import PLAIN_WORDS
 
-WIDTH, INDENT, MARGIN, GAP = 420, 26, 52, 10
+WIDTH, INDENT, MARGIN, GAP = 380, 24, 52, 10
 LINE, PADDING, LETTER = 17, 10, 7.0
 MOST_LINES, MOST_LINKS, LANES = 4, 12, 3
 

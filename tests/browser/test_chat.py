@@ -142,3 +142,13 @@ def test_the_header_leads_to_the_guide_and_the_review_pages(person):
     with person.page.expect_response(f"{person.server.url}/review/") as opened:
         person.page.get_by_role("link", name="Review").click()
     assert opened.value.ok
+
+
+def test_a_new_case_shows_nothing_of_the_last(person):
+    person.resume("Perhaps 40 vans.").press("New case", person.page)
+    expect(person.part("welcome")).to_be_visible()
+    expect(person.workspace).to_be_hidden()
+    expect(person.page.locator("#starters button").first).to_be_enabled()
+    person.say("Should we buy a boat?")
+    expect(person.part("situation")).to_contain_text("Should we buy a boat?")
+    expect(person.workspace).not_to_contain_text("vans")
