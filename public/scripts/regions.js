@@ -71,7 +71,10 @@ function draw(drawn) {
   const inPanel = panel.contains(focused);
   const inDock = dock.contains(focused);
   const card = focused?.closest("li[tabindex]")?.id;
+  const ending = panel.querySelector(".ce-closing")?.className;
   morph(panel, drawn.panel);
+  const closing = panel.querySelector(".ce-closing");
+  if (closing && closing.className !== ending && !inPanel) closing.scrollIntoView({ block: "nearest" });
   morph(dock, drawn.dock);
   if (!dialog.open) morph(dialog, drawn.dialog);
   for (const field of panel.querySelectorAll("input, textarea")) {

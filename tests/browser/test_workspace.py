@@ -170,4 +170,5 @@ def test_the_invitation_and_the_endings(model, person, server):
     person.say("We will move.")
     person.press("Yes, record my decision", person.dock)
     expect(person.part("closing")).to_contain_text("You have decided")
+    expect(person.part("closing")).to_be_in_viewport()
     person.check_accessibility()
