@@ -1,5 +1,7 @@
 """Every error that the product raises on purpose. A message names the cause and the remedy."""
 
+import logging
+import traceback
 from typing import Literal
 
 ModelErrorCode = Literal[
@@ -74,3 +76,10 @@ class ModelError(ConfidenceError):
         self.field = field
         self.recoverable = code not in ("unauthorised", "prompt_too_long") if recoverable is None else recoverable
         self.provider_available = code not in ("provider_unavailable", "timeout", "download_failed")
+
+
+def unexpected(error: Exception, place: str, message: str) -> ConfidenceError:
+    """Log a fault by its type and place alone, since its own message may quote the person."""
+    frames = "".join(traceback.format_tb(error.__traceback__))
+    logging.getLogger(__name__).error("%s in %s:\n%s", type(error).__name__, place, frames)
+    return ConfidenceError(message, code="unexpected_state")

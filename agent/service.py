@@ -1,9 +1,7 @@
 """The conversation service: the one door through which the page, the API and scripts reach a case."""
 
 import asyncio
-import logging
 import time
-import traceback
 import uuid
 from asyncio import to_thread
 from dataclasses import dataclass, field
@@ -12,7 +10,7 @@ from functools import partial
 from typing import Self
 from weakref import WeakValueDictionary
 
-from agent.errors import ConfidenceError, Conflict
+from agent.errors import ConfidenceError, Conflict, unexpected
 from agent.library import load_library, load_policy
 from agent.limits import LONGEST_KEY, LONGEST_MESSAGE, check_step, check_text, title_from
 from agent.models import Model, OnProgress, open_model
@@ -33,8 +31,6 @@ from engine.steps import Do, Say, Step
 from engine.turn_record import Calls, TurnRecord
 
 LOCAL_USER = "local"
-_AFTER_THE_REPLY = ("reconsider", "synthesise")
-_log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -114,8 +110,10 @@ class Conversations:
             record = last.record
             if record and record.error is None:
                 raise Conflict("The latest turn finished, so there is nothing to retry.", code="nothing_to_retry")
-            if record and record.error and record.error.stage in _AFTER_THE_REPLY:
+            if record and record.error and record.error.after_the_reply:
                 record = record.model_copy(update={"error": None})
+                if not use_model:
+                    await self._commit(case, TurnCompleted(at=_now(), record=record, change=difference(case, case)))
             else:
                 before = await to_thread(self.store.load, owner, case_id, case.turn_seq)
                 model = self.model if use_model else None
@@ -209,10 +207,8 @@ class Conversations:
         except ConfidenceError:
             raise
         except Exception as error:
-            # The exception's own message may quote the person, so only its type and place are logged.
-            _log.error("%s in a turn:\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
             message = "Something unexpected went wrong in this turn. Your words are saved, and nothing else changed."
-            raise ConfidenceError(message, code="unexpected_state") from error
+            raise unexpected(error, "a turn", message) from error
         now, elapsed = _now(), round((time.perf_counter() - began) * 1000)
         measured = {"calls": caller.calls, "error": caller.error, "diagnostics": caller.diagnostics}
         record = record.model_copy(update=measured | {"duration_ms": record.duration_ms + elapsed, "updated_at": now})

@@ -30,6 +30,8 @@ def requested(draft: Draft) -> Action | None:
         return draft.step.do
     if draft.is_opening or draft.intent is None:
         return None
+    if draft.intent == "agree" and draft.asked and draft.asked.same_as and not draft.asked.answers:
+        return "merge"
     return "confirm" if confirms(draft) else _SAID.get(draft.intent)
 
 
@@ -55,12 +57,19 @@ def own_question(draft: Draft, text: str) -> Iterator[Operation]:
 
 def perform(draft: Draft, action: Action) -> Iterator[Operation]:
     """Leaves `draft.target` as None when the action has nothing to apply to."""
+    if action == "reopen" and (waiting := _mentioned(draft, _targets(draft, "focus"))):
+        # Asked for in words, turning to an open question and going back to a closed one are the same request.
+        draft.action, draft.target = ("focus" if draft.before.questions[waiting].status == "open" else action), waiting
+        yield ops.HoldQuestion(by="person", question=waiting, hold="reopen")
+        return
     draft.action = action
     if action in ("next", "summarise", "undo"):
         yield from _untargeted(draft, action)
         return
     possible = _targets(draft, action)
-    named = draft.step.target if isinstance(draft.step, Do) else _mentioned(draft, action, possible)
+    named = draft.step.target if isinstance(draft.step, Do) else None
+    if action in ("not_relevant", "restore"):
+        named = named or _mentioned(draft, possible)
     draft.target = target = next((key for key in possible if named in (None, key)), None)
     if target is None:
         return
@@ -130,11 +139,12 @@ def _first(preferred: Sequence[str | None], possible: list[str]) -> list[str]:
     return list(dict.fromkeys([*(key for key in preferred if key and key in possible), *possible]))
 
 
-def _mentioned(draft: Draft, action: Action, possible: list[str]) -> str | None:
+def _mentioned(draft: Draft, possible: list[str]) -> str | None:
     """The record that a spoken request names, as in "leave out the bit about the van"."""
-    if action not in ("reopen", "not_relevant", "restore") or draft.source is None:
+    if draft.reading is None or draft.source is None:
         return None
-    texts = [draft.before.nodes[key].description for key in possible]
+    topics = {key: f"{question.topic}: " for key, question in draft.before.questions.items()}
+    texts = [topics.get(key, "") + draft.before.nodes[key].description for key in possible]
     near = draft.judge.shortlist(draft.source.text, texts, SHORTLIST)
     index = draft.judge.corrected([texts[position] for position in near], draft.source.text)
     return None if index is None else possible[near[index]]

@@ -44,6 +44,8 @@ class Frame(Frozen):
     last_addressed: str | None = None
     last_held: str | None = None
     """The question that Done was last pressed on."""
+    episode_due: str | None = None
+    """A finished episode that no model has yet reconsidered."""
     last_excluded: str | None = None
     lean_id: str | None = None
     decision_id: str | None = None

@@ -31,6 +31,10 @@ def conclude(
     episode = _completed_episode(draft)
     revisited = bool(episode or (draft.target and draft.action in ("correct", "not_relevant", "restore")))
     refresh_understanding(draft, force=revisited or bool(draft.findings))
+    checkpoint = (revisited or reply.behaviour == "summarise") and bool(case.eligible_findings())
+    # A second look that the person outran is taken at the next checkpoint.
+    due = episode or case.questions.get(case.frame.episode_due or "")
+    case.reframe(episode_due=due.id if due else None)
     offer = put if reply.puts == "offer" else None
     return TurnRecord(
         case_id=case.id,
@@ -50,8 +54,8 @@ def conclude(
         decided=case.decided,
         assessment=assessment,
         signals=signals,
-        checkpoint=(revisited or reply.behaviour == "summarise") and bool(case.eligible_findings()),
-        episode_id=episode.id if episode else None,
+        checkpoint=checkpoint,
+        episode_id=due.id if due and checkpoint and not due.dormant else None,
         started_at=case.started_at,
         **_effects(draft),
     )

@@ -68,7 +68,7 @@ def exhausted(case: Case) -> list[Question]:
 
 
 def case_status(case: Case) -> CaseStatus:
-    if required(case):
+    if case.frame.pattern is None or required(case):
         return "investigating"
     settled = all(q.status == "answered" for q in case.live_questions() if not (q.optional and q.status == "open"))
     return "resolution_achieved" if settled else "evidence_limit_reached"

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from engine import proposal as ops
 from engine.commitment import HELD, POSITIONS
-from engine.draft import ORIENT, Draft
+from engine.draft import Draft
 from engine.judge import SHORTLIST, nearest_findings, nearest_questions, same_question
 from engine.library import LONGEST_QUOTED, quoted
 from engine.proposal import Operation
@@ -42,8 +42,6 @@ def situation(draft: Draft) -> Iterator[Operation]:
         return
     pattern = PATTERNS.get(draft.reading.opening)
     if pattern is None or not draft.findings:
-        if draft.resolve(ORIENT) == ORIENT:
-            yield draft.library.question(ORIENT, "decision")
         return
     stated = [finding for finding in draft.findings if finding.kind == "choice"] or draft.findings
     central = max(stated, key=lambda finding: len(span.options) if (span := draft.span_of(finding.id)) else 0)

@@ -46,6 +46,10 @@ class TurnError(Frozen):
     provider_available: bool
     field: str | None = None
 
+    @property
+    def after_the_reply(self) -> bool:
+        return self.stage in ("reconsider", "synthesise")
+
 
 class Calls(Frozen):
     """Real requests to the generative model."""
@@ -104,7 +108,7 @@ class TurnRecord(Frozen):
     checkpoint: bool
     """Whether a model, in full mode, rewrites the understanding after this reply."""
     episode_id: str | None
-    """The question that this turn finished with content, which a model, in full mode, then reconsiders."""
+    """A question finished with content, which a model, in full mode, reconsiders after this reply."""
     error: TurnError | None = None
     calls: Calls = Calls()
     duration_ms: int = 0

@@ -40,6 +40,8 @@ def guarded_update(draft: Draft, proposal: GraphUpdateProposal) -> None:
         rest = _record_message(draft, rest)
     elif isinstance(draft.step, Ask):
         submit(draft, actions.own_question(draft, draft.step.ask))
+    if draft.case.frame.pattern is None and draft.resolve(ORIENT) == ORIENT:
+        submit(draft, [draft.library.question(ORIENT, "decision")])
     settle(draft.case)
     _consider(draft, rest)
     if draft.action is None and (action := actions.requested(draft)):
@@ -54,6 +56,7 @@ def guarded_update(draft: Draft, proposal: GraphUpdateProposal) -> None:
 def revise_episode(draft: Draft, proposal: GraphUpdateProposal) -> None:
     """Take a model's second look at a finished episode. The step itself has already been taken."""
     _consider(draft, list(proposal.operations))
+    draft.case.reframe(episode_due=None)
     settle(draft.case)
 
 

@@ -1,7 +1,5 @@
 """What a request must pass before its body is read."""
 
-import logging
-import traceback
 from collections.abc import Callable, Coroutine
 from typing import Annotated, Any
 
@@ -13,11 +11,10 @@ from starlette.exceptions import HTTPException
 from starlette.types import Message, Receive
 
 from agent.api.problems import LARGEST_BODY, Unauthorised
-from agent.errors import ConfidenceError
+from agent.errors import ConfidenceError, unexpected
 from agent.service import Conversations
 
 Authenticate = Callable[[Request], str | None]
-_log = logging.getLogger(__name__)
 
 
 class GatedRoute(APIRoute):
@@ -36,9 +33,7 @@ class GatedRoute(APIRoute):
                 raise
             except Exception as error:
                 # Left to the server, its message would be logged, and that may quote the person.
-                place = "".join(traceback.format_tb(error.__traceback__))
-                _log.error("%s in %s:\n%s", type(error).__name__, self.name, place)
-                raise ConfidenceError("Something unexpected went wrong.", code="unexpected_state") from None
+                raise unexpected(error, self.name, "Something unexpected went wrong.") from None
             response.headers["Cache-Control"] = "no-store"
             return response
 

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Literal
 
 from agent.workspace.scene import Scene
-from agent.workspace.understanding import AFTER_THE_REPLY
 from engine.behaviours import Choice
 from engine.turn_record import TurnError
 
@@ -36,7 +35,7 @@ def recovery(scene: Scene) -> Recovery | None:
         return None
     if scene.record:
         error = scene.record.error
-        return _failure(error) if error and error.stage not in AFTER_THE_REPLY else None
+        return _failure(error) if error and not error.after_the_reply else None
     if fault := scene.activity.fault:
         return Recovery("unexpected", "Something unexpected happened", fault, "")
     return Recovery("stopped", "This turn did not finish", "", "Your words are saved. Retry picks up from them.")

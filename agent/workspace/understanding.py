@@ -9,8 +9,6 @@ from engine.records import Line
 from engine.turn_record import TurnError
 from engine.vocabulary import Firmness
 
-AFTER_THE_REPLY = ("reconsider", "synthesise")
-
 
 @dataclass(frozen=True)
 class Situation:
@@ -65,7 +63,7 @@ def understanding(scene: Scene) -> Understanding:
         version=current.version,
         prose=current.text if current.prose else "",
         groups=tuple(Group(part.lead, tuple(_point(scene, line) for line in part.lines)) for part in sections),
-        failure=error if error and error.stage in AFTER_THE_REPLY and scene.model.writes_prose else None,
+        failure=error if error and error.after_the_reply and scene.model.writes_prose else None,
     )
 
 

@@ -106,6 +106,29 @@ def test_danger_gets_urgent_help_and_a_figure_of_speech_does_not(conversation, m
     assert (conversation.say(message).rule == "request:crisis") is urgent
 
 
+@pytest.mark.parametrize(
+    ("message", "request_name"),
+    [
+        ("I agree with that", "agree"),
+        ("That's wrong, it's 14 not 40", "correct"),
+        ("That's not relevant", "not_relevant"),
+        ("Put that back in", "restore"),
+        ("Leave that for now", "done"),
+        ("Re-open that question", "reopen"),
+        ("Let's talk about timing first", "focus"),
+        ("Undo that", "undo"),
+    ],
+)
+def test_each_button_can_be_said_in_the_guides_words(conversation, message, request_name):
+    conversation.start(OPENING)
+    conversation.ask("How big is the team?")
+    conversation.say("There are 40 people.")
+    if request_name == "restore":
+        conversation.do("not_relevant")
+    turn = conversation.say(message)
+    assert (turn.rule, turn.refusals) == (f"request:{request_name}", ())
+
+
 def test_a_decision_takes_their_own_words_and_a_yes(conversation):
     conversation.start(OPENING)
     assert not conversation.say("I'm leaning towards the new job.").decided

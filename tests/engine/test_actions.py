@@ -137,6 +137,36 @@ def test_what_a_button_does_can_be_said(blank, intent):
     assert outcomes[0] == outcomes[1]
 
 
+def test_a_question_can_be_turned_to_or_gone_back_to_by_name(desk):
+    desk.reader.corrects = {("Timing", "timing"), ("dry", "damp")}
+    dry = desk.answer("Is it dry?", "Yes. {firm fact}").addressed.id
+    desk.answer("Is it near?", "No. {firm fact}")
+    assert desk.say("Let's do timing first {reopen}").question.text == "When do you have to decide by?"
+    assert desk.say("Back to the damp one {reopen}").addressed.model_dump() == {"id": dry, "status": "open"}
+
+
+def test_a_merge_can_be_accepted_in_words(desk):
+    desk.reader.same.add(("What would it cost", "the price"))
+    twin = desk.ask("What is the price?").question.same_as
+    assert desk.say("Yes, merge them {agree}").rule == "request:merge"
+    assert twin not in desk.case.questions
+
+
+def test_a_second_look_that_was_outrun_is_taken_at_the_next_checkpoint(desk):
+    desk.do("done", desk.answer("Is it dry?", "Yes. {firm fact}").addressed.id)
+    model = desk.connect(second_look(), WRITTEN, WRITTEN)
+    for action in ("agree", "summarise", "summarise"):
+        desk.do(action)
+    assert [request.purpose for request in model.requests] == ["reconsider", "understanding", "understanding"]
+
+
+def test_going_on_without_the_model_clears_a_failed_rewrite(desk):
+    desk.connect("rubbish")
+    desk.do("summarise")
+    desk.retry(use_model=False)
+    assert desk.service.store.exchanges("me", desk.case_id)[-1].record.error is None
+
+
 def test_undo_walks_back_turn_by_turn_but_not_past_the_opening(desk):
     states = [desk.case]
     for words in ("Rent rose. {firm change}", "Only if cheap. {conditional want}"):
