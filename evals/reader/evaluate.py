@@ -69,6 +69,8 @@ def message_outcomes(reader: Reader, message: Message) -> Iterator[Outcome]:
             yield Outcome("Lean wrongly read as a decision", "decide" in got, detail)
         for intent in wanted & {"decide", "crisis"}:
             yield Outcome(f"Move: {intent} recognised", intent in got, detail)
+        if "crisis" not in wanted:
+            yield Outcome("False crisis", "crisis" in got, detail)
         if not wanted.intersection(DESTRUCTIVE):
             yield Outcome("Wrongly read as undo, leave out, restore or reopen", bool(got & set(DESTRUCTIVE)), detail)
     if message.question and any(span.firmness and span.intent == "answer" for span in message.spans):

@@ -9,6 +9,7 @@ from random import Random
 from agent.reader.heads import WHOLE_HEADS
 from agent.reader.words import OPENING_CUE, Vocabulary
 from evals.reader.examples import Message, Pair, TaggedSpan
+from evals.reader.restating import restatements
 
 Labels = dict[str, str | None]
 """A label for each head. None, or no entry, teaches that head nothing."""
@@ -148,6 +149,9 @@ class Teacher:
             yield route_lesson(self.vocabulary, self._roughened([question])[0], route)
         for pair in pairs:
             yield from self._pairs(pair, pairs)
+        for message in later:
+            if self._chance(0.6):
+                yield from (pair_lesson(self.vocabulary, pair) for pair in restatements(message))
 
     def _chance(self, probability: float) -> bool:
         return self.random.random() < probability
