@@ -125,7 +125,7 @@ def _what_changed(draft: Draft) -> str:
         if was and case.questions[was.id].status == "answered" and (was.status != "open" or was != draft.asked):
             return say(draft, "changed_settled", question=quoted(was.label.rstrip("?")))
     for finding in draft.findings:
-        if finding.kind == "option" and "option" in did:
+        if "option" in did and any(finding.id in option.provenance.evidence for option in case.options()):
             return say(draft, "changed_option", quote=words(finding))
         if finding.kind == "cause" and finding.commitment == "firm" and "explanation" in did:
             return say(draft, "changed_explanation", quote=words(finding))

@@ -20,7 +20,7 @@ _FIGURE = re.compile(
 )
 _WORD = re.compile(r"[^\W\d_]+")
 _SENTENCE_START = re.compile(r"(?:^|[.!?:\n•“\"])\W*$")
-_OWNED = re.compile(r"\byour (\w+(?: \w{5,})?)")
+_OWNED = re.compile(r"\b(?:your|does the) (\w+(?: \w{5,})?)")
 _FIRST_PERSON = re.compile(r"\b(?:I|[Ww]e|me|us|[Mm]y|[Oo]ur)\b")
 _QUOTATION = re.compile(r'[“"]([^“”"]+)[”"]')
 _STEM = 4
@@ -84,7 +84,7 @@ def _letters(text: str) -> str:
 
 
 def presumed(question: str, sources: Iterable[str]) -> list[str]:
-    """Whatever a question calls "your" that no source mentions, and any first-person word: it speaks as the person."""
+    """Whoever or whatever a question takes for granted that no source mentions, and any first-person word."""
     said = {word[:_STEM] for word in _WORD.findall(" ".join(sources).casefold())}
     owned = [word for phrase in _OWNED.findall(question.casefold()) for word in phrase.split()]
     return [word for word in owned if word[:_STEM] not in said] + _FIRST_PERSON.findall(question)

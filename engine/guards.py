@@ -8,7 +8,7 @@ from engine import proposal as ops
 from engine.commitment import stronger
 from engine.draft import Draft
 from engine.figures import invented, presumed
-from engine.judge import nearest_findings, same_question
+from engine.judge import same_question
 from engine.proposal import Operation, Refusal
 from engine.records import Question
 
@@ -161,18 +161,13 @@ def wording_is_new(op: ops.WordQuestion, draft: Draft) -> Verdict:
         return Refusal(code="needs_the_person", detail=f"{question.id} keeps the person's own words.")
     others = [other for other in _put(draft) if other.id != question.id and (other.asked or other.status != "open")]
     # A full-mode model saw what was asked, and names this unknown as another. Only a small one needs the reader's eye.
-    twin = same_question(draft.judge, op.text, others) if op.narrow else _repeated(op.text, others)
+    twin = same_question(draft.judge, op.text, others, broad=True) if op.narrow else _repeated(op.text, others)
     return _duplicate(twin) if twin and twin.id != question.parent_id else None
 
 
 def nothing_is_presumed(op: ops.WordQuestion, draft: Draft) -> Verdict:
-    if not op.narrow:
-        return None
-    if words := presumed(op.text, draft.all_words()):
+    if op.narrow and (words := presumed(op.text, draft.all_words())):
         return Refusal(code="invented_detail", detail=f"The question presumes: {', '.join(words)}.")
-    for finding in nearest_findings(draft.judge, op.text, draft.case.eligible_findings()):
-        if finding.kind != "choice" and draft.judge.answered_by(finding.proposition, [op.text]):
-            return Refusal(code="duplicate_unknown", detail=f"{finding.id} already answers that.")
     return None
 
 

@@ -39,11 +39,11 @@ def nearest_findings(judge: Judge, text: str, findings: Sequence[Finding]) -> li
     return [findings[index] for index in judge.shortlist(text, [f.in_context for f in findings], SHORTLIST)]
 
 
-def same_question(judge: Judge, text: str, questions: Sequence[Question]) -> Question | None:
-    """The question whose answer would answer this one too."""
+def same_question(judge: Judge, text: str, questions: Sequence[Question], *, broad: bool = False) -> Question | None:
+    """The question whose answer would answer this one too. Broad ones are passed over unless asked for."""
     for question in questions:
         if text.casefold() in (question.text.casefold(), question.label.casefold()):
             return question
-    near = nearest_questions(judge, text, [question for question in questions if not question.broad])
+    near = nearest_questions(judge, text, [question for question in questions if broad or not question.broad])
     index = judge.same_as(text, [question.label for question in near])
     return None if index is None else near[index]

@@ -120,9 +120,7 @@ def changes(draft: Draft) -> tuple[ChangeKind, ...]:
         "firmed_up": any(was.status in _UNSETTLED for was in closed) or (twin and twin.status in _UNSETTLED),
         "answered_another": any(asked is None or was.id != asked.id for was in closed),
         "criterion": wants and any(f.kind == "want" and f.commitment == "firm" for f in draft.findings),
-        "option": later
-        and draft.intent == "answer"
-        and any(f.kind == "option" and f.commitment in POSITIONS for f in draft.findings),
+        "option": later and draft.intent == "answer" and len(case.options()) > len(draft.before.options()),
         "claim_moved": any(op.kind in ("supports", "weakens") for op in edges),
         "explanation": later
         and is_puzzle

@@ -12,9 +12,8 @@ from engine.judge import SHORTLIST, nearest_findings, nearest_questions, same_qu
 from engine.library import LONGEST_QUOTED, quoted
 from engine.proposal import Operation
 from engine.records import Finding, Origin, Question
-from engine.selection import open_questions
 from engine.settle import superseded
-from engine.vocabulary import OpeningKind, Pattern
+from engine.vocabulary import OpeningKind, Pattern, Relation
 
 # A long message is recorded whole, but only this many of its findings are compared with the rest of the case.
 MOST_COMPARED = 12
@@ -72,12 +71,12 @@ def answers(draft: Draft, judged: set[str]) -> Iterator[Operation]:
 
 
 def _waiting(draft: Draft, finding: Finding) -> list[Question]:
-    """The questions that a volunteered statement is tried against: those next in line, and those most like it."""
+    """The questions that a volunteered statement is tried against: those most like it, and an opening's core angles."""
     unsettled = [
         question for question in draft.case.live_questions() if question.status != "answered" and not question.broad
     ]
-    in_line = [question for question in open_questions(draft.case) if not question.broad]
-    both = [*nearest_questions(draft.judge, finding.quote, unsettled), *in_line[:SHORTLIST]]
+    core = [question for question in unsettled if draft.is_opening and question.origin == "library"]
+    both = [*nearest_questions(draft.judge, finding.quote, unsettled)[:2], *core]
     return [q for q in {q.id: q for q in both}.values() if not (draft.asked and q.id == draft.asked.id)]
 
 
@@ -116,25 +115,35 @@ def relations(draft: Draft) -> Iterator[Operation]:
     if draft.asked and draft.asked.origin in ("contradiction", "comparability"):
         yield from _outcome_of_check(draft, draft.asked)
         return
-    gone = superseded(draft.before)
+    # An answer to a follow-up only enlarges on the words that raised it.
+    gone = superseded(draft.before) | set(draft.asked.rests_on if draft.asked else ())
     earlier = [f for f in draft.before.eligible_findings() if _is_claim(f) and f.id not in gone]
-    causes = [finding for finding in earlier if finding.kind == "cause"][-SHORTLIST:]
+    is_puzzle = draft.case.frame.pattern == "diagnosis"
+    causes = [finding for finding in earlier if is_puzzle and finding.kind == "cause"][-SHORTLIST:]
     for finding in [finding for finding in draft.findings if _is_claim(finding)][:SHORTLIST]:
-        others = list(
-            {f.id: f for f in (*nearest_findings(draft.judge, finding.in_context, earlier), *causes)}.values()
-        )
-        verdicts = draft.judge.relate([other.in_context for other in others], finding.in_context)
+        nearest = nearest_findings(draft.judge, _claim(finding), earlier)[:2]
+        others = list({other.id: other for other in (*nearest, *causes)}.values())
+        verdicts = draft.judge.relate([_claim(other) for other in others], _claim(finding))
         for other, relation in zip(others, verdicts, strict=True):
-            if relation in ("repeats", "supports") and other.commitment not in HELD and finding.commitment == "firm":
-                yield ops.AddEdge(source=finding.id, target=other.id, kind="supports")
-            elif other.in_context == finding.in_context or relation == "repeats":
-                yield ops.AddEdge(source=finding.id, target=other.id, kind="other")
-            elif relation in ("contradicts", "corrects"):
-                yield from conflict(draft, other, finding)
-            elif relation == "unlike":
-                yield from comparability_check(draft, other, finding)
-            elif (relation == "supports" or relation == "weakens") and other.kind == "cause":
-                yield ops.AddEdge(source=finding.id, target=other.id, kind=relation)
+            yield from _tie(draft, other, finding, "repeats" if _claim(other) == _claim(finding) else relation)
+
+
+def _tie(draft: Draft, old: Finding, new: Finding, relation: Relation) -> Iterator[Operation]:
+    if relation in ("repeats", "supports") and old.commitment not in HELD and new.commitment == "firm":
+        yield ops.AddEdge(source=new.id, target=old.id, kind="supports")
+    elif relation == "repeats":
+        yield ops.AddEdge(source=new.id, target=old.id, kind="other")
+    elif relation in ("contradicts", "corrects"):
+        yield from conflict(draft, old, new)
+    elif relation == "unlike":
+        yield from comparability_check(draft, old, new)
+    elif (relation == "supports" or relation == "weakens") and old.kind == "cause" and new.commitment in HELD:
+        yield ops.AddEdge(source=new.id, target=old.id, kind=relation)
+
+
+def _claim(finding: Finding) -> str:
+    """What the reader compares. A question that itself quotes the person would be taken for part of the claim."""
+    return finding.proposition if "“" in (finding.question or "") else finding.in_context
 
 
 def _is_claim(finding: Finding) -> bool:
@@ -183,7 +192,7 @@ def _follow_up(draft: Draft, angle: str, origin: Origin, *raised_by: Finding) ->
     parent = draft.asked if origin != "lean" else None
     pattern = "comparability_check" if origin == "comparability" else draft.case.frame.pattern or "decision"
     op = draft.library.question(angle, pattern, origin, *raised_by, parent=parent.id if parent else None)
-    changes = {"topic": parent.topic, "route": parent.route} if parent and origin == "condition" else {}
+    changes = {"topic": parent.topic} if parent and origin == "condition" else {}
     if origin == "condition" and len(quoted(raised_by[0].quote)) > LONGEST_QUOTED:
         changes["text"] = draft.library.phrase("long_condition", draft.case.turn)
     return op.model_copy(update=changes)

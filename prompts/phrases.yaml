@@ -25,7 +25,7 @@ heard_lean: ["I've noted that as a lean, not a decision."]
 
 missed_elsewhere: ["I've noted that, and I'd still like to come back to my question.", "Noted. Let me ask it another way."]
 missed_relative: ["That tells me which counts for more, but not where the line is."]
-missed_unsure: ["That's a hard one to answer cold.", "Let me come at it from another side."]
+missed_unsure: ["That's a hard one to answer cold.", "Let me come at it from another side.", "Try it this way."]
 on_a_doubt: ["On {doubt}:"]
 on_its_own: ["Taking it on its own: {question}"]
 again: ["Even a rough answer would help: {question}", "Just as far as you can say: {question}"]
@@ -54,6 +54,8 @@ way_on_decided: ["If anything changes, tell me and we'll look again."]
 pause_overloaded: ["Let's stop there for a moment. You don't have to settle any of this now."]
 pause_unsure:
   - That's a few in a row that you can't answer yet, which is useful in itself. Some of this needs finding out rather than more thinking.
+  - Let's leave the questions for a moment. When this much is unknown, asking someone who does know will get you further than I can.
+  - Those are real gaps, and I've kept a list of them. This could be a good point to stop and look one or two up.
 pause_doubts: ["The doubts are arriving faster than anyone could answer them. I have them all written down, so you can let go of them for a moment."]
 pause_thinking: ["This may be a good moment to think over the ground that we've covered."]
 

@@ -230,8 +230,8 @@ angles:
   tried:
     topic: What was tried
     broad: true
-    text: What happened when you tried to fix it?
-    plain: Have you tried anything yet?
+    text: What have you tried so far?
+    plain: Has anything made it better or worse?
     why: A fix that did nothing is evidence against the explanation behind it.
     route: evidence
     help: List each change with its date, and check the figures just before and after it.
@@ -373,7 +373,7 @@ angles:
     label: Which holds, {quote} or {other}?
     plain: I have both {quote} and {other:.} Which should I go by?
     why: They seem to pull against each other, and I won't drop either without your say.
-    route: user
+    route: evidence
     help: Go back to wherever each came from. If both are true, say how they fit together.
   comparability:
     topic: Things to square

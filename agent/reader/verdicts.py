@@ -58,10 +58,20 @@ def spans_of(
         for index in range(1, len(words))
         if words[index].start > words[index - 1].end and odds(logits[index][0], "cut")["yes"] >= thresholds.cut
     ]
-    return tuple(
-        _span(text, words[first:last], logits[first:last], thresholds, asked)
-        for first, last in pairwise([0, *cuts, len(words)])
-    )
+    spans: list[Span] = []
+    for first, last in pairwise([0, *cuts, len(words)]):
+        span = _span(text, words[first:last], logits[first:last], thresholds, asked)
+        if spans and _qualifies(span, spans[-1]):
+            spans[-1] = spans[-1].model_copy(update={"end": span.end, "options": (*spans[-1].options, *span.options)})
+        else:
+            spans.append(span)
+    return tuple(spans)
+
+
+def _qualifies(span: Span, claim: Span) -> bool:
+    """After a guess or hearsay, not knowing ("I haven't seen it myself") is its qualifier, not a second answer."""
+    admits = span.firmness == "unsure" and span.kind != "doubt" and span.intent == "answer"
+    return admits and claim.firmness in ("hedged", "reported") and claim.intent == "answer" and claim.answers
 
 
 def _span(text: str, words: Sequence[Word], logits: Sequence[Floats], thresholds: Thresholds, asked: bool) -> Span:

@@ -149,6 +149,7 @@ class Teacher:
             yield route_lesson(self.vocabulary, self._roughened([question])[0], route)
         for pair in pairs:
             yield from self._pairs(pair, pairs)
+        yield from (pair_lesson(self.vocabulary, pair) for pair in self._unrelated(replies, messages))
         for message in later:
             if self._chance(0.6):
                 yield from (pair_lesson(self.vocabulary, pair) for pair in restatements(message))
@@ -188,6 +189,29 @@ class Teacher:
             if replies and self._chance(0.08):
                 part = moved(self.random.choice(parts_of(self.random.choice(replies))))
                 yield self._typed(message.question, [part])
+
+    def _unrelated(self, replies: Sequence[Message], messages: Sequence[Message]) -> Iterator[Pair]:
+        """What the engine mostly compares: things said in one conversation that have no bearing on each other."""
+        for index, reply in enumerate(replies):
+            other = self.random.choice(replies[max(0, index - 40) : index + 40])
+            if self._chance(0.1) and other.question != reply.question:
+                yield Pair("neutral", f"{other.question} {other.text}", f"{reply.question} {reply.text}")
+        # Without these, sharing no words would be a sign of sameness, since that is how the written pairs are made hard.
+        questions = list(dict.fromkeys(reply.question for reply in replies))
+        for index, question in enumerate(questions):
+            # The very next questions in a file may be rewordings of this one.
+            near = questions[index + 4 : index + 15]
+            other_question = self.random.choice(near if near and self._chance(0.4) else questions)
+            if self._chance(0.6) and other_question != question:
+                yield Pair("related", *self.random.sample([question, other_question], 2))
+        for message in messages:
+            claims = [(span.kind, message.text[span.start : span.end]) for span in message.spans if span.firmness]
+            for cause in (text for kind, text in claims if kind == "cause" and self._chance(0.7)):
+                other = self.random.choice(replies)
+                yield Pair("neutral", cause, f"{other.question} {other.text}")
+            plain = [text for kind, text in claims if kind != "cause"]
+            if message.opening and len(plain) > 1 and self._chance(0.7):
+                yield Pair("neutral", *self.random.sample(plain, 2))
 
     def _pairs(self, pair: Pair, pairs: Sequence[Pair]) -> Iterator[Lesson]:
         first, second = (self._roughened([text])[0] for text in (pair.first, pair.second))
