@@ -92,7 +92,9 @@ def needs_rewording(draft: Draft) -> Question | None:
     now = draft.case.questions.get(draft.asked.id) if draft.asked else None
     missed = now and draft.asked and draft.asked.misses == 0 and now.misses == 1 and now.status == "open"
     raised = any(question.origin in ("doubt", "contradiction") for question in draft.surfaced)
-    return now if missed and not (draft.disputed or raised or draft.action) else None
+    # They may well think that they have answered a broad question, so it waits its turn.
+    arguable = draft.disputed or (now is not None and now.broad and bool(draft.findings) and not draft.answer)
+    return now if missed and not (arguable or raised or draft.action) else None
 
 
 def changes(draft: Draft) -> tuple[ChangeKind, ...]:

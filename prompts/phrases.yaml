@@ -9,7 +9,7 @@ opened_None: [""]
 
 heard_firm: ["Got it.", "That's clear.", "Understood.", "", "Thanks, that helps."]
 heard_conditional: ["So that depends on something else.", "I've kept the condition with that."]
-heard_hedged: ["I'll hold that as a best guess.", "Noted, as a guess rather than a fact.", "I'll pencil that in."]
+heard_hedged: ["I'll hold that as a best guess.", "I'll treat that as a guess rather than a fact.", "I'll pencil that in."]
 heard_reported:
   - I've noted that as their word, not as something confirmed.
   - That's second-hand, so I'll hold it loosely.
@@ -23,7 +23,7 @@ heard_aside: ["I've noted that.", "I'll keep that in view."]
 heard_doubt: ["That doubt deserves a look of its own.", "I've added that as an open question."]
 heard_lean: ["I've noted that as a lean, not a decision."]
 
-missed_elsewhere: ["I've noted that, and I'd still like to come back to my question.", "Noted. Let me ask it another way."]
+missed_elsewhere: ["I've noted that, and I'd still like to come back to my question.", "That's worth having. Let me ask my question another way."]
 missed_relative: ["That tells me which counts for more, but not where the line is."]
 missed_unsure: ["That's a hard one to answer cold.", "Let me come at it from another side.", "Try it this way."]
 on_a_doubt: ["On {doubt}:"]

@@ -3,6 +3,8 @@ import tempfile
 
 import pytest
 
+from tests.desk import Desk
+
 NO_SKIPS = bool(os.environ.get("CONFIDENCE_NO_SKIPS"))
 PREFIXES = ("CONFIDENCE_", "OPENAI_", "ANTHROPIC_", "OLLAMA_")
 # Large models are downloaded once, into the developer's own cache.
@@ -24,6 +26,20 @@ def pytest_configure(config):
 def home(tmp_path, monkeypatch):
     monkeypatch.setenv("CONFIDENCE_HOME", str(tmp_path / "home"))
     return tmp_path / "home"
+
+
+@pytest.fixture
+def blank(tmp_path):
+    """A conversation with a scripted reader, before its opening."""
+    desk = Desk(tmp_path)
+    yield desk
+    desk.service.store.database.close()
+
+
+@pytest.fixture
+def desk(blank):
+    blank.start("Should we [move the warehouse] or [stay put]? {firm choice}")
+    return blank
 
 
 def _no_skip(report):

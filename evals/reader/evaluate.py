@@ -1,7 +1,6 @@
 """Measures the reader alone on a split. docs/reader.md gives the commands."""
 
 import argparse
-import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -13,6 +12,7 @@ from agent.reader import Reader
 from agent.reader.encoder import Logits
 from agent.reader.reader import MODEL, load_parts
 from agent.reader.verdicts import Thresholds
+from agent.review.intervals import proportion
 from engine.reading import Span
 from engine.vocabulary import Firmness
 from evals.reader.circa import read_circa
@@ -33,9 +33,8 @@ class Outcome(NamedTuple):
 
 def wilson(count: int, total: int) -> tuple[float, float]:
     """The 95% interval of a proportion."""
-    share, z = count / total, 1.96
-    centre, spread = share + z * z / (2 * total), z * math.sqrt(share * (1 - share) / total + (z / (2 * total)) ** 2)
-    return max(0.0, (centre - spread) / (1 + z * z / total)), (centre + spread) / (1 + z * z / total)
+    estimate = proportion(count, total)
+    return estimate.low, estimate.high
 
 
 def commitment(answering: Sequence[str | None]) -> str:

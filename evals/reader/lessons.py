@@ -196,7 +196,7 @@ class Teacher:
             other = self.random.choice(replies[max(0, index - 40) : index + 40])
             if self._chance(0.1) and other.question != reply.question:
                 yield Pair("neutral", f"{other.question} {other.text}", f"{reply.question} {reply.text}")
-        # Without these, sharing no words would be a sign of sameness, since that is how the written pairs are made hard.
+        # The written pairs alone would teach that sharing no words is a sign of sameness.
         questions = list(dict.fromkeys(reply.question for reply in replies))
         for index, question in enumerate(questions):
             # The very next questions in a file may be rewordings of this one.

@@ -2,7 +2,7 @@ description: A simulated person. They tell each crux once, when asked about it, 
 opening: Should I give up my allotment or keep it for another year?
 max_updates: 10
 cruxes:
-  - topic: What has happened to bring this up now?
+  - topic: What's making you consider this?
     reply: I hurt my back digging last month.
     label: firm
   - topic: What would it cost to keep it?

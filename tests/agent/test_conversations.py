@@ -50,6 +50,26 @@ def test_a_quotation_keeps_its_qualifier(conversation, answer):
     assert all(finding.commitment != "firm" for finding in conversation.say(answer).findings)
 
 
+def test_not_having_seen_it_qualifies_hearsay_and_does_not_replace_it(conversation):
+    conversation.ask("Is there a warranty?")
+    turn = conversation.say("The dealer says there is one. I haven't seen any paperwork.")
+    assert (turn.reading.commitment, turn.addressed.status) == ("reported", "tentative")
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "same"),
+    [
+        ("How long is the journey to the office?", "What would the commute take?", True),
+        ("What will the new site cost in total?", "Are the savings realistic?", False),
+        ("Is the ceiling sound?", "Where would you live in the meantime?", False),
+        ("Who would look after the dog?", "How much notice do you have to give?", False),
+    ],
+)
+def test_only_a_question_with_the_same_answer_is_the_same(conversation, first, second, same):
+    earlier = conversation.ask(first).question.id
+    assert conversation.ask(second).question.same_as == (earlier if same else None)
+
+
 def test_one_message_can_hold_a_firm_finding_and_a_guess(conversation):
     conversation.ask("What money is there?")
     turn = conversation.say("There's the house, and maybe 30k")

@@ -89,6 +89,12 @@ def test_an_answer_to_something_else_goes_to_the_question_that_it_answers(desk):
     assert "No idea" not in turn.understanding.text
 
 
+def test_a_broad_question_is_not_pressed_again_at_once(desk):
+    turn = desk.say("The yard is big. {firm fact off}")
+    assert (turn.addressed.status, turn.behaviour) == ("open", "continue")
+    assert turn.question.id != turn.addressed.id
+
+
 def test_an_aside_never_closes_a_broad_question(desk):
     desk.reader.links.add(("", "yard"))
     turn = desk.answer("Who has keys?", "The yard is big. {firm fact off}")

@@ -27,9 +27,3 @@ def blank(tmp_path):
     desk = Looking(tmp_path)
     yield desk
     desk.service.store.database.close()
-
-
-@pytest.fixture
-def desk(blank):
-    blank.start("Should we [move the warehouse] or [stay put]? {firm choice}")
-    return blank
