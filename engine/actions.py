@@ -30,6 +30,9 @@ def requested(draft: Draft) -> Action | None:
         return draft.step.do
     if draft.is_opening or draft.intent is None:
         return None
+    if draft.intent == "reopen" and any(span.firmness for span in draft.spans):
+        # Words that lead into news ("that opens things up") are not a request.
+        return None
     if draft.intent == "agree" and draft.asked and draft.asked.same_as and not draft.asked.answers:
         return "merge"
     return "confirm" if confirms(draft) else _SAID.get(draft.intent)

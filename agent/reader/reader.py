@@ -64,7 +64,12 @@ class Reader:
     def same_as(self, question: str, others: Sequence[str]) -> int | None:
         """The question or doubt that answering this one would also answer."""
         chances = self._judge("sameness", ((other, question) for other in others))
-        return next(iter(_passing([chance["same"] for chance in chances], self._thresholds.same)), None)
+        likely = _passing([chance["same"] for chance in chances], self._thresholds.same)
+        # Sameness holds both ways, and a chance match seldom does.
+        back = self._judge("sameness", ((question, others[index]) for index in likely))
+        return next(
+            (i for i, chance in zip(likely, back, strict=True) if chance["same"] >= self._thresholds.same), None
+        )
 
     def relate(self, earlier: Sequence[str], statement: str) -> list[Relation]:
         """How a statement bears on each earlier one: neutral unless the reader is confident."""

@@ -23,17 +23,17 @@ class Thresholds:
     """The probability that each verdict needs. Set on the dev split with `evals.reader.evaluate --sweep`."""
 
     cut: float = 0.5
-    firm: float = 0.85
-    closes: float = 0.45
-    answers: float = 0.15
+    firm: float = 0.7
+    closes: float = 0.25
+    answers: float = 0.1
     polarity: float = 0.7
     foreign: float = 0.3
     decide: float = 0.9
     destructive: float = 0.7
-    crisis: float = 0.4
+    crisis: float = 0.45
     volunteers: float = 0.93
-    same: float = 0.6
-    relation: float = 0.5
+    same: float = 0.5
+    relation: float = 0.7
     contradicts: float = 0.8
     corrected: float = 0.3
     faithful: float = 0.8

@@ -38,7 +38,8 @@ class ReaderMatcher:
         same = topics.index(question) if question in topics else self.reader.same_as(question, topics)
         if same is not None:
             yield same
-        for index in self.reader.shortlist(question, topics, _NEAREST):
+        # A follow-up quotes an earlier answer, and almost any reply would pass for an answer to it.
+        for index in () if "“" in question else self.reader.shortlist(question, topics, _NEAREST):
             if self.reader.answered_by(cruxes[index].reply, [question]):
                 yield index
 
