@@ -11,9 +11,6 @@ from engine.proposal import Operation
 from engine.records import Finding
 from engine.vocabulary import Firmness
 
-# An answer of so few words has its subject in its question, so a correction can simply replace it.
-BARE_ANSWER = 3
-
 
 def candidates(draft: Draft, words: str) -> list[Finding]:
     """What a correction may be aimed at: findings that share a number with it, are most like it, or came last."""
@@ -62,7 +59,7 @@ def saved_correction(draft: Draft, finding: Finding, text: str) -> Iterator[Oper
 def _keeping_the_subject(draft: Draft, old: Finding, words: str, commitment: Firmness) -> tuple[str, Firmness]:
     """The new proposition and its commitment. Where the old words stay, so does any hedge in them."""
     mended = swapped(old.proposition, words) or refigured(old.proposition, words)
-    if mended is None and old.question and len(old.proposition.split()) <= BARE_ANSWER:
+    if mended is None and old.is_bare:
         return words, commitment
     mended = mended or draft.library.phrase("corrected_proposition", 0, old=old.proposition, words=words)
     return mended, most_cautious([commitment, old.commitment]) if old.commitment in POSITIONS else commitment

@@ -79,6 +79,11 @@ class Finding(Frozen):
         return self.disposition != "not_relevant"
 
     @property
+    def is_bare(self) -> bool:
+        """An answer of so few words that its subject is in its question."""
+        return self.question is not None and len(self.proposition.split()) <= 3
+
+    @property
     def in_context(self) -> str:
         return f"{self.question} {self.proposition}" if self.question else self.proposition
 

@@ -39,7 +39,8 @@ def respond(draft: Draft) -> Reply:
         case "own_question":
             return _own_question(draft, draft.case.questions[draft.target or ""])
         case "crisis":
-            return Reply(behaviour="pause", lead=say(draft, "crisis"))
+            way_on = Choice(label=say(draft, "button_come_back"), step=Do(do="next"))
+            return Reply(behaviour="pause", lead=say(draft, "crisis"), choices=(way_on,))
         case "decide":
             return _confirm_first(draft)
         case "decline":

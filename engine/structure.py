@@ -125,7 +125,7 @@ def relations(draft: Draft) -> Iterator[Operation]:
         others = list({other.id: other for other in (*nearest, *causes)}.values())
         verdicts = draft.judge.relate([_claim(other) for other in others], _claim(finding))
         for other, relation in zip(others, verdicts, strict=True):
-            yield from _tie(draft, other, finding, "repeats" if _claim(other) == _claim(finding) else relation)
+            yield from _tie(draft, other, finding, "repeats" if _verbatim(other, finding) else relation)
 
 
 def _tie(draft: Draft, old: Finding, new: Finding, relation: Relation) -> Iterator[Operation]:
@@ -139,6 +139,11 @@ def _tie(draft: Draft, old: Finding, new: Finding, relation: Relation) -> Iterat
         yield from comparability_check(draft, old, new)
     elif (relation == "supports" or relation == "weakens") and old.kind == "cause" and new.commitment in HELD:
         yield ops.AddEdge(source=new.id, target=old.id, kind=relation)
+
+
+def _verbatim(old: Finding, new: Finding) -> bool:
+    """The same words again. A bare answer repeats itself only under the same question."""
+    return old.proposition == new.proposition and (old.question == new.question or not new.is_bare)
 
 
 def _claim(finding: Finding) -> str:

@@ -72,8 +72,9 @@ def _record_message(draft: Draft, operations: list[Operation]) -> list[Operation
     submit(draft, correction)
     if actions.confirms(draft):
         used = {number for number, span in enumerate(draft.spans, 1) if span.polarity}
-    if draft.intent in ("undo", "crisis") or (draft.reading and draft.reading.opening == "empty"):
+    if draft.intent == "undo" or (draft.reading and draft.reading.opening == "empty"):
         used = set(range(1, len(draft.spans) + 1))
+    used |= {number for number, span in enumerate(draft.spans, 1) if span.intent == "crisis"}
     spent = {f"s{number}" for number in used}
     operations = [op for op in operations if _span_named(op) not in spent]
     labels = [op for op in operations if isinstance(op, ops.AddFinding)]

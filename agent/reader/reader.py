@@ -10,6 +10,7 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from agent.reader.encoder import Embeddings, Encoder, Floats, Logits
+from agent.reader.heads import COLUMNS
 from agent.reader.similarity import Similarity
 from agent.reader.verdicts import Odds, Thresholds, likeliest, odds, spans_of
 from agent.reader.words import OPENING_CUE, Vocabulary
@@ -19,6 +20,7 @@ from engine.vocabulary import OpeningKind, Relation, Route
 MODEL = Path(__file__).parent / "model"
 # All in tokens. Each window is judged only in its middle, where it has context on both sides.
 _QUESTION, _STATEMENT, _WINDOW, _MARGIN = 64, 120, 144, 24
+_ALONE = 0.6
 _LOADING = threading.Lock()
 
 
@@ -47,9 +49,15 @@ class Reader:
         if not words:
             return Reading(spans=(), opening="empty" if opening else None)
         first = self._vocabulary.ids(OPENING_CUE if opening else question or "")[-_QUESTION:]
-        tokens, whole = self._windowed(first, [token for word in words for token in word.ids])
-        by_word = np.split(tokens, np.cumsum([len(word.ids) for word in words[:-1]], dtype=int))
-        spans = spans_of(text, words, by_word, self._thresholds, asked=bool(first) and not opening)
+        message, asked = [token for word in words for token in word.ids], bool(first) and not opening
+        ends = np.cumsum([len(word.ids) for word in words[:-1]], dtype=int)
+        tokens, whole = self._windowed(first, message)
+        spans = spans_of(text, words, np.split(tokens, ends), self._thresholds, asked=asked)
+        if asked and len(message) <= _WINDOW and any(span.firmness and not span.answers for span in spans):
+            # A question that is not being answered distracts from what the words do, so they are read without it too.
+            moves = COLUMNS["intent"]
+            tokens[:, moves] += _ALONE * (self._windowed([], message)[0][:, moves] - tokens[:, moves])
+            spans = spans_of(text, words, np.split(tokens, ends), self._thresholds, asked=asked)
         return Reading(spans=spans, opening=cast(OpeningKind, likeliest(odds(whole, "opening"))) if opening else None)
 
     def answered_by(self, statement: str, questions: Sequence[str]) -> list[int]:

@@ -28,6 +28,8 @@ class Thresholds:
     answers: float = 0.1
     polarity: float = 0.7
     foreign: float = 0.3
+    answer: float = 0.85
+    """Most spans are plain content, so the network leans that way: below this, the likeliest other move may win."""
     decide: float = 0.9
     destructive: float = 0.7
     crisis: float = 0.45
@@ -103,7 +105,7 @@ def _span(text: str, words: Sequence[Word], logits: Sequence[Floats], thresholds
 
 
 def _intent(chances: Odds, thresholds: Thresholds) -> str:
-    intent = likeliest(chances)
+    intent = likeliest(chances | {"answer": chances["answer"] * (1 - thresholds.answer) / thresholds.answer})
     if chances["crisis"] >= thresholds.crisis:
         return "crisis"
     if intent == "decide" and chances[intent] < thresholds.decide:

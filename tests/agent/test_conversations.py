@@ -67,7 +67,7 @@ def test_not_having_seen_it_qualifies_hearsay_and_does_not_replace_it(conversati
 )
 def test_only_a_question_with_the_same_answer_is_the_same(conversation, first, second, same):
     earlier = conversation.ask(first).question.id
-    assert conversation.ask(second).question.same_as == (earlier if same else None)
+    assert (conversation.ask(second).question.same_as == earlier) is same
 
 
 def test_one_message_can_hold_a_firm_finding_and_a_guess(conversation):

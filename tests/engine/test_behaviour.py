@@ -103,10 +103,12 @@ def test_advice_comes_from_their_own_words(desk):
     assert "“900 I think.” (a guess)" in reply
 
 
-def test_a_crisis_gets_a_humane_reply_at_once_and_records_nothing(desk):
+def test_a_crisis_gets_a_humane_reply_at_once_and_is_not_itself_a_finding(desk):
     model = desk.connect()
     turn = desk.say("I can't go on living. {crisis} The rent is 900. {firm figure}")
-    assert (turn.rule, turn.question, turn.findings, model.requests) == ("request:crisis", None, (), [])
+    assert (turn.rule, turn.question, model.requests) == ("request:crisis", None, [])
+    assert [finding.quote for finding in turn.findings] == ["The rent is 900."]
+    assert desk.take(turn.choices[0].step).question
     assert "emergency number" in turn.reply
 
 
