@@ -76,10 +76,13 @@ def _listen(host: str, port: int) -> socket.socket:
     if not 0 <= port <= 65535:
         raise BadSetting(f"--port {port} is not a port. Choose one from 1024 to 65535.")
     try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
             raise BadSetting(
                 f"Port {port} is already in use. Stop the program that has it, or choose another with --port."
             ) from None
         raise BadSetting(f"Cannot listen on port {port}: {error.strerror}. Check --host and --port.") from None
+    # asyncio leaves Nagle's algorithm on for a socket made this way, which holds each response back by 40 ms.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener

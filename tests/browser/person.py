@@ -79,10 +79,14 @@ class Person:
         raise AssertionError(f"The keyboard does not reach {target}.")
 
     def check_accessibility(self):
+        # Text that is still fading in has too little contrast.
+        self.page.wait_for_function(
+            "() => document.getAnimations().every(a => a.playState !== 'running' || a.effect.getTiming().iterations > 1)"
+        )
         present = [selector for selector in OUR_PARTS if self.page.locator(selector).count()]
         found = Axe().run(self.page, context={"include": present}).response["violations"]
         serious = [(v["id"], n["html"]) for v in found if v["impact"] in ("serious", "critical") for n in v["nodes"]]
-        assert serious == []
+        assert serious == [], serious
         overflowing = "e => e.filter(each => each.scrollWidth > each.clientWidth).map(each => each.id)"
         assert self.page.locator("html, .ce-page").evaluate_all(overflowing) == []
 
