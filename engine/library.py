@@ -21,6 +21,7 @@ class Angle(Frozen):
     help: str
     label: str | None = None
     broad: bool = False
+    in_openings: bool = False
     only: Literal["few_options", "several_options"] | None = None
     job: str | None = None
     """What a small model is told to ask. Without one, the library's wording is used as it stands."""

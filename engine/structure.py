@@ -71,13 +71,12 @@ def answers(draft: Draft, judged: set[str]) -> Iterator[Operation]:
 
 
 def _waiting(draft: Draft, finding: Finding) -> list[Question]:
-    """The questions that a volunteered statement is tried against: those most like it, and an opening's core angles."""
-    unsettled = [
-        question for question in draft.case.live_questions() if question.status != "answered" and not question.broad
-    ]
-    core = [question for question in unsettled if draft.is_opening and question.origin == "library"]
-    both = [*nearest_questions(draft.judge, finding.quote, unsettled)[:2], *core]
-    return [q for q in {q.id: q for q in both}.values() if not (draft.asked and q.id == draft.asked.id)]
+    """The questions that a volunteered statement is tried against."""
+    unsettled = [q for q in draft.case.live_questions() if q.status != "answered" and not q.broad]
+    if draft.is_opening:
+        return [question for question in unsettled if draft.library.angles[question.angle].in_openings]
+    others = [question for question in unsettled if not (draft.asked and question.id == draft.asked.id)]
+    return nearest_questions(draft.judge, finding.quote, others)[:2]
 
 
 def doubts(draft: Draft) -> Iterator[Operation]:

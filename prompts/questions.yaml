@@ -1,6 +1,7 @@
 # The question library. `text` is asked as it stands when no model words it; `plain` is the second try;
 # `job` tells a small model what to ask, and `stem` begins its question; `help` answers "how would I find that out?".
 # Almost anything could pass for an answer to a `broad` question, so only a reply to it counts as one.
+# An opening can answer only those marked `in_openings`: any sum in it would otherwise pass for the cost.
 plans:
   decision:
     core: [why_now, options, matters, cost, key_fact, people, risk, limit, deadline, third_option]
@@ -43,6 +44,7 @@ angles:
     job: the key fact that an expert would need
   options:
     topic: Options
+    in_openings: true
     only: few_options
     text: What options do you have, as you see it?
     plain: What's one thing you could do about it, even one that you don't like?
@@ -109,6 +111,7 @@ angles:
     help: Take each thing that you want, and ask whether any price would make you give it up. If none would, it's a limit.
   deadline:
     topic: Timing
+    in_openings: true
     text: When do you have to decide by?
     plain: Is there a date after which one of the options disappears?
     why: The time that you have sets how much is worth finding out first.
@@ -185,6 +188,7 @@ angles:
     stem: Which
   when:
     topic: When it began
+    in_openings: true
     text: When did it start?
     plain: When were things last normal?
     why: Anything that came after the start can't be the cause.
@@ -213,6 +217,7 @@ angles:
     stem: How does
   suspects:
     topic: Explanations
+    in_openings: true
     text: What explanations have come up so far?
     plain: What could produce this, even if it seems unlikely?
     why: Keeping several explanations in view stops the first one from winning by default.
@@ -303,6 +308,7 @@ angles:
     stem: What do you know about why
   hard_dates:
     topic: Timing
+    in_openings: true
     text: Which of them has a fixed date attached?
     plain: Is anything due in the next few weeks?
     why: A fixed date gives you an order without any agonising.

@@ -81,7 +81,8 @@ class Person:
     def check_accessibility(self):
         # Text that is still fading in has too little contrast.
         self.page.wait_for_function(
-            "() => document.getAnimations().every(a => a.playState !== 'running' || a.effect.getTiming().iterations > 1)"
+            "() => document.getAnimations()"
+            ".every(a => a.playState !== 'running' || a.effect.getTiming().iterations > 1)"
         )
         present = [selector for selector in OUR_PARTS if self.page.locator(selector).count()]
         found = Axe().run(self.page, context={"include": present}).response["violations"]

@@ -95,6 +95,14 @@ def test_a_broad_question_is_not_pressed_again_at_once(desk):
     assert turn.question.id != turn.addressed.id
 
 
+def test_an_opening_can_give_the_deadline_but_not_the_cost(blank):
+    blank.reader.links = {("decide by", "Friday"), ("cost", "fees")}
+    turn = blank.start(
+        "Do we buy? {firm choice} We've paid 2k in fees. {firm figure} They ask by Friday. {firm figure}"
+    )
+    assert [blank.case.questions[key].angle for key in turn.resolved_ids] == ["deadline"]
+
+
 def test_an_aside_never_closes_a_broad_question(desk):
     desk.reader.links.add(("", "yard"))
     turn = desk.answer("Who has keys?", "The yard is big. {firm fact off}")
