@@ -90,6 +90,12 @@ def presumed(question: str, sources: Iterable[str]) -> list[str]:
     return [word for word in owned if word[:_STEM] not in said] + _FIRST_PERSON.findall(question)
 
 
+def echoes(first: str, second: str) -> bool:
+    """Whether two texts have at least half of their words in common."""
+    one, other = (set(_WORD.findall(text.casefold())) for text in (first, second))
+    return 2 * len(one & other) >= len(one | other)
+
+
 def swapped(text: str, correction: str) -> str | None:
     """Apply a correction such as "13, not 31" or "April, not May" to the text. None when it is anything less plain."""
     terms = _terms(correction)

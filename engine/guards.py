@@ -7,7 +7,7 @@ from typing import Any
 from engine import proposal as ops
 from engine.commitment import stronger
 from engine.draft import Draft
-from engine.figures import invented, presumed
+from engine.figures import echoes, invented, presumed
 from engine.judge import same_question
 from engine.proposal import Operation, Refusal
 from engine.records import Question
@@ -161,7 +161,11 @@ def wording_is_new(op: ops.WordQuestion, draft: Draft) -> Verdict:
         return Refusal(code="needs_the_person", detail=f"{question.id} keeps the person's own words.")
     others = [other for other in _put(draft) if other.id != question.id and (other.asked or other.status != "open")]
     # A full-mode model saw what was asked, and names this unknown as another. Only a small one needs the reader's eye.
-    twin = same_question(draft.judge, op.text, others, broad=True) if op.narrow else _repeated(op.text, others)
+    twin = _repeated(op.text, others)
+    if op.narrow:
+        # An echo sounds like a repeat whatever it means, and the library's wording is always there instead.
+        echoed = next((other for other in others if echoes(op.text, other.text)), None)
+        twin = echoed or same_question(draft.judge, op.text, others, broad=True)
     return _duplicate(twin) if twin and twin.id != question.parent_id else None
 
 

@@ -216,6 +216,16 @@ def test_in_narrow_mode_the_model_only_words_the_question(desk, written, kept):
     assert turn.calls.model == 1
 
 
+def test_a_small_models_echo_of_an_earlier_question_gives_way_to_the_library(desk):
+    desk.answer("How much would it cost to move the warehouse?", "Plenty. {firm fact}")
+    desk.connect("How much does the warehouse cost to move?", mode="narrow")
+    turn = desk.say("Rent rose. {firm change}")
+    assert (codes(turn), turn.question.text) == (
+        ["duplicate_unknown"],
+        "What matters most to you in how this turns out?",
+    )
+
+
 def test_the_prompt_does_not_grow_with_the_case(desk):
     sizes = []
     for _ in range(2):
