@@ -60,6 +60,25 @@ class StoreError(ConfidenceError):
     code = "store_error"
 
 
+class SignedOut(ConfidenceError):
+    """There is no session, or it has been ended."""
+
+    code = "signed_out"
+
+    def __init__(self) -> None:
+        super().__init__("Your session has ended. Copy anything unsent, then reload the page.")
+
+
+class TooFast(ConfidenceError):
+    """A rate limit was reached. `seconds` is how long to wait."""
+
+    code = "too_many_requests"
+
+    def __init__(self, seconds: int) -> None:
+        super().__init__(f"That is too many requests at once. Try again in {seconds} s.")
+        self.seconds = seconds
+
+
 class ModelError(ConfidenceError):
     """The generative model gave no usable reply.
 

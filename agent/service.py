@@ -4,11 +4,11 @@ import asyncio
 import time
 import uuid
 from asyncio import to_thread
+from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import partial
 from typing import Self
-from weakref import WeakValueDictionary
 
 from agent.errors import ConfidenceError, Conflict, unexpected
 from agent.library import load_library, load_policy
@@ -35,7 +35,7 @@ LOCAL_USER = "local"
 
 @dataclass
 class Conversations:
-    """Steps on one case run one at a time, in the order in which they arrive.
+    """Steps on one case run one at a time, in the order in which they arrive at a process.
 
     A model's failure never raises: the turn completes without the model, and its record has the `error`.
     """
@@ -46,7 +46,6 @@ class Conversations:
     policy: Policy
     reader: Judge = field(default_factory=Reader.shared)
     library: Library = field(default_factory=load_library)
-    _locks: WeakValueDictionary[str, asyncio.Lock] = field(default_factory=WeakValueDictionary, repr=False)
 
     @classmethod
     def open(cls, settings: Settings) -> Self:
@@ -141,7 +140,7 @@ class Conversations:
 
     def busy(self, case_id: str) -> bool:
         """Whether this process is taking a step on the case."""
-        return self._lock(case_id).locked()
+        return self.store.database.locks.holder(case_id) is not None
 
     async def case(self, owner: str, case_id: str) -> Case:
         return await to_thread(self.store.load, owner, case_id)
@@ -164,8 +163,8 @@ class Conversations:
         async with self._lock(case_id):
             await to_thread(self.store.delete, owner, case_id)
 
-    def _lock(self, case_id: str) -> asyncio.Lock:
-        return self._locks.setdefault(case_id, asyncio.Lock())
+    def _lock(self, case_id: str) -> AbstractAsyncContextManager[None]:
+        return self.store.database.locks.hold(case_id)
 
     async def _repeated(self, owner: str, case_id: str, step: Step, key: str | None) -> TurnRecord | None:
         turn = None if key is None else await to_thread(self.store.turn_with_key, case_id, key)

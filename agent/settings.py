@@ -1,11 +1,13 @@
 """Settings: flags, then CONFIDENCE_* variables, then defaults. No .env file is ever read."""
 
+import ipaddress
 import os
 import secrets
 import tempfile
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Literal, Self, cast
+from urllib.parse import urlsplit
 
 import platformdirs
 from pydantic import AfterValidator, Field, HttpUrl, SecretStr, ValidationError, field_validator, model_validator
@@ -16,6 +18,7 @@ from agent.errors import BadSetting
 Mode = Literal["full", "narrow"]
 Provider = Literal["embedded", "gguf", "ollama", "openai", "anthropic", "none"]
 
+TEAM_RATE_LIMIT = 600
 _APP = "confidence-engine"
 _MODEL_FORMS = "embedded, gguf:FILE, gguf:HUB_REPO/FILE, ollama:NAME, openai:NAME, anthropic:NAME or none"
 
@@ -31,6 +34,22 @@ def base_url(text: str) -> str:
     if not valid:
         raise ValueError("give a base address such as http://localhost:11434 or https://example.com/v1")
     return str(HttpUrl(text)).rstrip("/")
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return host == "localhost" or ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return False
+
+
+def _origin(text: str) -> str:
+    url = urlsplit(base_url(text))
+    if url.path or "@" in url.netloc:
+        raise ValueError("give only the scheme and the host, as in https://confidence.example.com")
+    if url.scheme != "https" and not is_loopback(url.hostname or ""):
+        raise ValueError("use https, or passwords and cases would cross the network unencrypted")
+    return url.geturl()
 
 
 class Settings(BaseSettings):
@@ -54,6 +73,9 @@ class Settings(BaseSettings):
     database_url: str | None = Field(default=None, repr=False)
     token: SecretStr | None = None
     policy: str = "default"
+    sign_in: Literal["link", "password"] = "link"
+    public_url: Annotated[str, AfterValidator(_origin)] | None = None
+    rate_limit: int | None = Field(default=None, ge=0, le=1_000_000)
 
     @field_validator("model")
     @classmethod
@@ -79,6 +101,17 @@ class Settings(BaseSettings):
         if self.mode == "full" and self.model == "none":
             raise ValueError("Full mode needs a model. Set CONFIDENCE_MODEL (--model), or use narrow mode")
         return self
+
+    @property
+    def is_team(self) -> bool:
+        return self.sign_in == "password"
+
+    @property
+    def resolved_rate_limit(self) -> int:
+        """Requests a minute for each person, or 0 for no limit. The local user has nobody to crowd out."""
+        if self.rate_limit is None:
+            return TEAM_RATE_LIMIT if self.is_team else 0
+        return self.rate_limit
 
     @property
     def provider(self) -> Provider:

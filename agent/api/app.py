@@ -6,6 +6,7 @@ from agent.api import cases
 from agent.api.bodies import Health
 from agent.api.gate import Authenticate, Service
 from agent.api.problems import NotReady, documented, report_problems
+from agent.errors import StoreError
 from agent.service import Conversations
 
 
@@ -36,7 +37,11 @@ async def health() -> Health:
 
 async def ready(service: Service) -> Health:
     """The database answers, and the model is not being fetched or loaded."""
-    await service.cases("", limit=1)
+    try:
+        await service.cases("", limit=1)
+    except StoreError as error:
+        # Anyone may ask, and the error's own message can name the database's address.
+        raise StoreError("The database is not available. `confidence check` says why.") from error
     if service.model and service.model.progress:
         raise NotReady(f"The model is not ready yet: {service.model.progress.stage}.")
     return Health()

@@ -18,7 +18,7 @@ from engine.turn_record import TurnRecord
 LARGEST_PAGE = 200
 _log = logging.getLogger(__name__)
 
-router = APIRouter(prefix="/cases", route_class=GatedRoute, responses=documented(401, 404, 422, 503))
+router = APIRouter(prefix="/cases", route_class=GatedRoute, responses=documented(401, 404, 422, 429, 503))
 _WITH_A_BODY = documented(400, 409, 413)
 
 Key = Annotated[

@@ -49,6 +49,7 @@ _MEANING = {
     409: "The case is in the wrong state, or the idempotency key was used for another request.",
     413: _FROM_THE_FRAMEWORK[413][1],
     422: "A value is missing, empty, too long or of the wrong kind.",
+    429: "Too many requests. Wait for the seconds in Retry-After.",
     503: "The database or the model is not available.",
 }
 

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from agent.cli import team
 from agent.cli.flags import Flags, with_settings
 
 # Rich's tracebacks would show the values of locals, which hold people's words and keys.
@@ -16,8 +17,12 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
+for group in (team.people, team.tokens, team.cases):
+    app.add_typer(group)
 
-Host = Annotated[str, Option("--host", metavar="ADDRESS", help="The address to listen on.")]
+Host = Annotated[
+    str, Option("--host", metavar="ADDRESS", help="The address to listen on. Only a team may go beyond loopback.")
+]
 Port = Annotated[int, Option("--port", metavar="PORT", help="The port to listen on. 0 takes any free one.")]
 NoBrowser = Annotated[bool, Option("--no-browser", help="Print the link without opening it.")]
 

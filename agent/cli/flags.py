@@ -3,7 +3,7 @@
 import inspect
 import io
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import wraps
 from typing import Annotated, Any
 
@@ -23,13 +23,20 @@ SETTINGS = {
     "database_url": ("URL", "Default: SQLite in the data folder."),
     "token": ("TOKEN", "The bearer token. Default: one generated and kept in the data folder."),
     "policy": ("POLICY", "default, baseline, or the path of a policy file."),
+    "sign_in": ("WAY", "link (default) for one local user, or password for a team."),
+    "public_url": ("URL", "The https address at which a proxy serves a team."),
+    "rate_limit": ("N", "Requests a minute for each person. 0 is no limit. Default: 600 for a team, else 0."),
 }
 
 Flags = dict[str, str]
 """The settings that were given on the command line."""
 
 
-def with_settings(command: Callable[..., None]) -> Callable[..., None]:
+def with_database(command: Callable[..., None]) -> Callable[..., None]:
+    return with_settings(command, ("home", "database_url"))
+
+
+def with_settings(command: Callable[..., None], names: Collection[str] = tuple(SETTINGS)) -> Callable[..., None]:
     """The command's first parameter gets the flags. Those given before the subcommand count too."""
     _, *own = inspect.signature(command).parameters.values()
 
@@ -38,7 +45,7 @@ def with_settings(command: Callable[..., None]) -> Callable[..., None]:
         if context.invoked_subcommand is not None:
             context.default_map = {context.invoked_subcommand: given}
             return
-        flags = {name: value for name in SETTINGS if (value := given.pop(name)) is not None}
+        flags = {name: value for name in names if (value := given.pop(name)) is not None}
         if isinstance(sys.stdout, io.TextIOWrapper):
             # A console that is not UTF-8 should cost a character, not the run.
             sys.stdout.reconfigure(errors="backslashreplace")
@@ -49,7 +56,7 @@ def with_settings(command: Callable[..., None]) -> Callable[..., None]:
             raise typer.Exit(2 if isinstance(error, BadInput | BadSetting | NotFound) else 1) from None
 
     first = inspect.Parameter("context", inspect.Parameter.POSITIONAL_OR_KEYWORD, annotation=typer.Context)
-    parameters = [first, *own, *map(_flag, SETTINGS)]
+    parameters = [first, *own, *map(_flag, names)]
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return run

@@ -18,8 +18,12 @@ from agent.service import Conversations
 _STATUSES: dict[type[Exception], int] = {NotFound: 404, Conflict: 409, StoreError: 503}
 
 
-def create_review(service: Conversations, authenticate: Callable[[Request], str | None]) -> FastAPI:
-    """`authenticate` names the request's owner, who sees only their own cases."""
+def create_review(
+    service: Conversations,
+    authenticate: Callable[[Request], str | None],
+    is_reviewer: Callable[[Request], bool] = lambda _: False,
+) -> FastAPI:
+    """`authenticate` names the request's owner, who sees only their own cases unless they are a reviewer."""
     app = FastAPI(
         openapi_url=None,
         max_body_size=LARGEST_UPLOAD,
@@ -39,6 +43,7 @@ def create_review(service: Conversations, authenticate: Callable[[Request], str 
         request.state.owner = authenticate(request)
         if request.state.owner is None:
             return _problem(request, 401, "You are not signed in. Open the chat and sign in, then come back here.")
+        request.state.is_reviewer = is_reviewer(request)
         return await serve(request)
 
     return app

@@ -1,5 +1,6 @@
 """The routes. Each blocks, so the server runs it in a thread."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -13,7 +14,7 @@ from agent.review.feedback import LAST_TURN, Label
 from agent.review.replay import RecordedTurn, compare
 from agent.review.report import report
 from agent.review.runs import LARGEST_UPLOAD, open_run
-from agent.review.turns import Filter, ReviewedTurn, Turns
+from agent.review.turns import Filter, ReviewedTurn
 from agent.review.visit import TURNS_IN_A_CONVERSATION_PAGE, Visiting
 
 CONVERSATIONS_IN_A_PAGE = 20
@@ -117,7 +118,7 @@ def export_csv(visit: Visiting) -> Response:
 
 @router.get("/cases/{case_id}/script.yaml")
 def export_script(visit: Visiting, case_id: str) -> Response:
-    whole = Turns(visit.store, visit.owner, Filter(case=visit.turns.conversation(case_id).id))
+    whole = replace(visit.turns, filter=Filter(case=visit.turns.conversation(case_id).id))
     script = export.as_script(list(whole.read(ReviewedTurn)))
     return Response(script, media_type="application/yaml", headers=_saved_as("conversation.yaml"))
 

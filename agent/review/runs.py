@@ -15,8 +15,9 @@ from agent.limits import title_from
 from agent.review.feedback import LAST_TURN, set_label, set_thumb
 from agent.review.lines import read_lines
 from agent.review.replay import message_of
-from agent.review.turns import ReviewedTurn, Turns, runs_of
+from agent.review.turns import ReviewedTurn, Turns
 from agent.store import Store
+from agent.store.owners import runs_of
 from engine.case import Case, difference
 from engine.events import CaseNamed, Event, StepReceived, TurnCompleted
 from engine.turn_record import TurnRecord

@@ -13,7 +13,8 @@ from sqlalchemy import ColumnElement, Row, Select, Table, and_, func, select, tu
 from agent.errors import NotFound
 from agent.review.feedback import Label, Thumb
 from agent.store import Store
-from agent.store.tables import cases, events, labels, thumbs, turns
+from agent.store.owners import runs_of
+from agent.store.tables import cases, events, labels, people, thumbs, turns
 from engine.turn_record import TurnRecord
 from engine.vocabulary import Behaviour, Frozen
 
@@ -22,11 +23,6 @@ _BATCH = 500
 _PRINTABLE = r"^[^\x00]*$"
 _Query = Select[*tuple[Any, ...]]
 R = TypeVar("R", bound=BaseModel)
-
-
-def runs_of(owner: str) -> str:
-    """Opened runs are cases of a second owner, so the chat never offers to continue one. No name has a line break."""
-    return f"runs\n{owner}"
 
 
 class Filter(BaseModel):
@@ -109,6 +105,8 @@ class Turns:
     store: Store
     owner: str
     filter: Filter = Filter()  # noqa: RUF009
+    is_reviewer: bool = False
+    """A reviewer also sees the conversations of everyone who can sign in, since those people are told so."""
 
     def count(self) -> int:
         return int(self._rows(self._select(func.count()))[0][0])
@@ -182,7 +180,8 @@ class Turns:
         return [Conversation(**row._asdict(), marks=tuple(marks[row.id])) for row in found]
 
     def _owned(self) -> ColumnElement[bool]:
-        return cases.c.owner.in_([self.owner, runs_of(self.owner)])
+        own = cases.c.owner.in_([self.owner, runs_of(self.owner)])
+        return own | cases.c.owner.in_(select(people.c.name)) if self.is_reviewer else own
 
     def _tests(self) -> list[ColumnElement[bool]]:
         wanted, day = self.filter, func.substr(turns.c.at, 1, 10)

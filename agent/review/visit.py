@@ -1,6 +1,6 @@
 """One signed-in request: whose turns it may see, its filter, and how it renders a page."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated
 from urllib.parse import quote, urlencode
 
@@ -73,12 +73,13 @@ class Visit:
         except ValidationError as error:
             problem = error.errors()[0]
             raise BadInput(f"The filter '{problem['loc'][0]}' is not valid: {problem['msg'].lower()}.") from None
-        self.turns = Turns(self.store, self.owner, wanted)
+        self.turns = Turns(self.store, self.owner, wanted, request.state.is_reviewer)
         self.links = Links(request.scope.get("root_path", ""), wanted)
 
     def page(self, template: str, status: int = 200, **context: object) -> HTMLResponse:
-        everything = Turns(self.store, self.owner)
-        return render(self.request, template, status, links=self.links, values=everything.values, **context)
+        everything = replace(self.turns, filter=Filter())
+        shared = {"links": self.links, "values": everything.values, "shows_owners": self.turns.is_reviewer}
+        return render(self.request, template, status, **shared, **context)
 
 
 Visiting = Annotated[Visit, Depends()]

@@ -3,6 +3,7 @@
 import json
 import threading
 from collections import OrderedDict
+from collections.abc import Collection
 
 from pydantic import TypeAdapter
 from sqlalchemy import Connection, delete, func, insert, select, update
@@ -79,6 +80,9 @@ class Store:
             rest = select(events.c.body).where(events.c.case_id == case_id, events.c.seq.between(case.seq + 1, wanted))
             for body in db.scalars(rest.order_by(events.c.seq)) if case.seq < wanted else ():
                 case = fold(case, _EVENT.validate_json(body))
+        if case.owner != owner:
+            # It has been given to someone else since it was cached or snapshotted.
+            case = case.model_copy(update={"owner": owner})
         return self._remember(case) if wanted == latest else case
 
     def events(self, owner: str, case_id: str) -> list[Event]:
@@ -124,6 +128,23 @@ class Store:
             self._recent.pop(case_id, None)
         self.database.forget_deleted()
 
+    def positions(self, case_ids: Collection[str]) -> dict[str, int]:
+        """How many events each of these has. A deleted case is left out."""
+        wanted = [case_id for case_id in case_ids if _could_exist(case_id)]
+        if not wanted:
+            return {}
+        with self.database.transaction() as db:
+            return dict(db.execute(select(cases.c.id, cases.c.seq).where(cases.c.id.in_(wanted))).all())
+
+    def drop_deleted(self) -> None:
+        """Let go of the cases in memory that another process has deleted."""
+        with self._lock:
+            held = set(self._recent)
+        gone = held - self.positions(held).keys()
+        with self._lock:
+            for case_id in gone:
+                self._recent.pop(case_id, None)
+
     def _remember(self, case: Case) -> Case:
         with self._lock:
             self._recent[case.id] = case
@@ -152,9 +173,13 @@ def _index_turns(db: Connection, before: Case, new: tuple[Event, ...]) -> None:
         db.execute(insert(turns), list(latest.values()))
 
 
+def _could_exist(case_id: str) -> bool:
+    return case_id.isascii() and case_id.isprintable()
+
+
 def latest_seq(db: Connection, owner: str, case_id: str) -> int:
     """Someone else's case is as absent as one that never was."""
-    known = case_id.isascii() and case_id.isprintable()
+    known = _could_exist(case_id)
     seq: int | None = (
         db.scalar(select(cases.c.seq).where(cases.c.id == case_id, cases.c.owner == owner)) if known else None
     )

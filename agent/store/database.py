@@ -3,7 +3,7 @@
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from alembic import command
@@ -14,6 +14,8 @@ from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError
 from sqlalchemy.exc import TimeoutError as PoolExhausted
 
 from agent.errors import BadSetting, Conflict, StoreError
+from agent.store.locks import CaseLocks
+from agent.store.scrub import Scrubber
 
 # By database, then by whether the transaction writes. A read sees one moment, and no wait for a lock is endless.
 _BEGIN = {
@@ -32,6 +34,7 @@ class Database:
     def __init__(self, url: str) -> None:
         self.engine = _engine(url)
         self._is_sqlite = self.engine.dialect.name == "sqlite"
+        self.locks, self._scrubber = CaseLocks(self.engine), Scrubber(self.engine)
         if self._is_sqlite:
             self._create_private_file()
             event.listen(self.engine, "connect", _configure_sqlite)
@@ -56,10 +59,22 @@ class Database:
             raise StoreError("Every connection to the database is busy. Try again in a moment.") from error
 
     def forget_deleted(self) -> None:
-        """Deleted rows linger in SQLite's write-ahead log until it is emptied."""
-        self._outside_a_transaction("PRAGMA wal_checkpoint(TRUNCATE)")
+        """Clear deleted rows out of the files: at once on SQLite, and shortly on PostgreSQL."""
+        if self._is_sqlite:
+            self.scrub()
+        else:
+            self._scrubber.soon()
+
+    def scrub(self) -> None:
+        if self._is_sqlite:
+            # Deleted rows linger in the write-ahead log until it is emptied.
+            self._outside_a_transaction("PRAGMA wal_checkpoint(TRUNCATE)")
+        else:
+            self._scrubber.now()
 
     def close(self) -> None:
+        self._scrubber.catch_up()
+        self.locks.close()
         self.engine.dispose()
 
     def _create_private_file(self) -> None:
@@ -71,6 +86,11 @@ class Database:
                 Path(name).touch(mode=0o600)
         except OSError as error:
             raise StoreError(f"The database {name} cannot be created: {error.strerror}.") from error
+        # A restored copy has whatever mode its copier gave it. SQLite gives new companions the mode of the file.
+        for file in (Path(name + suffix) for suffix in ("", "-wal", "-shm")):
+            with suppress(OSError):
+                if file.is_file():
+                    file.chmod(file.stat().st_mode & 0o700)
 
     def _migrate(self) -> None:
         config = Config()

@@ -83,3 +83,29 @@ thumbs = Table(
     Column("value", Integer, nullable=False),
     Column("comment", Text),
 )
+
+CASE_TABLES = (cases, events, snapshots, turns, labels, thumbs)
+"""All that a case is made of, each table after those that it refers to."""
+
+people = Table(
+    "people",
+    metadata,
+    Column("name", String(64), primary_key=True),
+    Column("role", String(16), nullable=False),
+    Column("password_hash", Text, nullable=False),
+)
+
+# Browsers' sessions and API tokens. Only the SHA-256 of each is kept.
+credentials = Table(
+    "credentials",
+    metadata,
+    Column("digest", String(64), primary_key=True),
+    Column("person", String(64), ForeignKey("people.name", ondelete="CASCADE"), nullable=False),
+    Column("kind", String(16), nullable=False),
+    Column("label", Text, nullable=False),
+    Column("created_at", String(32), nullable=False),
+)
+
+secrets = Table(
+    "secrets", metadata, Column("name", String(32), primary_key=True), Column("value", Text, nullable=False)
+)

@@ -1,19 +1,25 @@
 """The chat's handlers, and the delivery of each turn to every tab that shows its case."""
 
 import asyncio
+import uuid
+from asyncio import to_thread
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import cast
 from weakref import WeakKeyDictionary
 
 import chainlit as cl
+from chainlit.chat_context import chat_context
 from chainlit.server import sio
 from chainlit.session import WebsocketSession, ws_sessions_id
 from chainlit.types import Starter, ThreadDict
 
-from agent.errors import ConfidenceError
+from agent.errors import ConfidenceError, StoreError
 from agent.limits import check_step
 from agent.store import Exchange
+from agent.web.access import Visitor
+from agent.web.door import Door, visitor
 from agent.web.history import History, person_step, reply_steps
 from agent.web.turns import Turns
 from engine.steps import Say
@@ -23,68 +29,105 @@ STARTERS = {
     "A business move": "We may move our warehouse to cut costs, but I'm worried about delivery times.",
     "Something puzzling": "Our café's takings have dropped since March and I don't know why.",
 }
+FOLLOW_SECONDS = 1
+"""How soon a tab is shown what the API or another process has done to its case."""
+_EVENTS_IN_USE = ("connect", "connection_successful", "client_message", "stop", "clear_session", "disconnect")
 
 
 @dataclass
 class _Tab:
     """What one tab has been shown of its case."""
 
+    visitor: Visitor
     turn: int = -1
     """The latest turn whose message it has."""
+    position: int | None = None
+    """How many events the case had when the tab was last brought up to date."""
     typed: list[Say] = field(default_factory=list)
     """Messages that it drew itself as they were sent."""
+    in_order: asyncio.Lock = field(default_factory=asyncio.Lock)
 
 
 class Chat:
-    def __init__(self, turns: Turns, owner: str) -> None:
-        self._turns, self._owner = turns, owner
+    def __init__(self, turns: Turns, door: Door) -> None:
+        self._turns, self._door, self._store = turns, door, turns.service.store
         self._tabs: WeakKeyDictionary[WebsocketSession, _Tab] = WeakKeyDictionary()
-        self._delivering = asyncio.Lock()
 
     def register(self) -> None:
-        history = History(self._turns, self._owner)
+        history = History(self._turns)
         self._turns.on_change = self._deliver
         cl.data_layer(lambda: history)
         cl.set_starters(_starters)
         cl.on_chat_start(self._on_start)
         cl.on_chat_resume(self._on_resume)
         cl.on_message(self._on_message)
-        # Chainlit's Stop would add a message of its own and miss a turn begun before a reload.
-        sio.on("stop", self._on_stop)
-        # Its handler for edits runs even when editing is off.
-        del sio.handlers["/"]["edit_message"]
+        # Chainlit would keep every message in memory for good, even a deleted case's.
+        chat_context.add = lambda message: message  # type: ignore[method-assign]
+        # Its handler for edits, for one, runs even when editing is off.
+        handlers = sio.handlers["/"] = {event: sio.handlers["/"][event] for event in _EVENTS_IN_USE}
+        # Its Stop would add a message of its own and miss a turn begun before a reload.
+        handlers["stop"] = self._admitted(self._on_stop)
+        handlers["connection_successful"] = self._admitted(handlers["connection_successful"])
+
+    async def follow_the_store(self) -> None:
+        """Runs until cancelled. It asks the database, the one thing that all processes share."""
+        while True:
+            await asyncio.sleep(FOLLOW_SECONDS)
+            with suppress(StoreError):
+                await to_thread(self._store.drop_deleted)
+                tabs = [(session, tab) for session, tab in self._open_tabs() if tab.turn >= 0]
+                now = await to_thread(self._store.positions, {session.thread_id for session, _ in tabs})
+                await asyncio.gather(*[self._update(s, tab) for s, tab in tabs if tab.position != now.get(s.thread_id)])
+
+    def _admitted(self, handler: Callable[[str], Awaitable[None]]) -> Callable[[str], Awaitable[None]]:
+        async def admitted(socket_id: str) -> None:
+            try:
+                await self._door.admit()
+            except ConfidenceError as error:
+                news = {"refusal": error.message, "words": ""}
+                await sio.emit("window_message", {"confidence": news}, to=socket_id)
+            else:
+                await handler(socket_id)
+
+        return admitted
 
     async def _on_start(self) -> None:
+        session = _session()
         # Chainlit would open a thread on the first message, even a refused one.
-        _session().has_first_interaction = True
+        session.has_first_interaction = True
+        if session.thread_id_to_resume:
+            # It asked for a case that is not there, or not theirs. A new case must not take that id.
+            session.thread_id, session.thread_id_to_resume = str(uuid.uuid4()), None
+        # The workspace's script was refused while this was the sign-in page.
+        await _signal(session)
 
     async def _on_resume(self, thread: ThreadDict) -> None:
         session = _session()
         shown = sum(step["type"] == "user_message" for step in thread["steps"])
-        self._tabs[session] = _Tab(turn=shown - 1)
+        self._tabs[session] = _Tab(visitor(), turn=shown - 1)
         # Chainlit sends the thread as soon as this returns. A turn that ended meanwhile must arrive after it.
-        session.current_task = asyncio.create_task(self._deliver(self._owner, thread["id"], after=0.1))
+        session.current_task = asyncio.create_task(self._deliver(visitor().name, thread["id"], after=0.1))
 
     async def _on_message(self, message: cl.Message) -> None:
         session, step = _session(), Say(say=message.content)
-        tab = self._tabs.get(session, _Tab())
+        tab = self._tabs.setdefault(session, _Tab(visitor()))
         try:
+            async with tab.in_order:
+                await self._door.admit()
             check_step(step)
             tab.typed.append(step)
-            self._tabs[session] = tab
             await (
-                self._open(session, step) if tab.turn < 0 else self._turns.take(self._owner, session.thread_id, step)
+                self._open(session, step) if tab.turn < 0 else self._turns.take(visitor().name, session.thread_id, step)
             )
         except ConfidenceError as error:
             # That one comes after the message is saved, and has a recovery card of its own.
             if error.code != "unexpected_state":
-                with suppress(ValueError):
-                    tab.typed.remove(step)
+                tab.typed = [each for each in tab.typed if each is not step]
                 await _emit(session, "delete_message", {"id": message.id})
                 await _signal(session, refusal=error.message, words=step.say)
 
     async def _open(self, session: WebsocketSession, step: Say) -> None:
-        turn = self._turns.start(self._owner, session.thread_id, step.say)
+        turn = self._turns.start(visitor().name, session.thread_id, step.say)
         # With this, a dropped connection comes back to the case.
         session.thread_id_to_resume = session.thread_id
         # The first brings up Stop. The second refreshes the list of cases, now that this one is saved.
@@ -94,20 +137,33 @@ class Chat:
 
     async def _on_stop(self, socket_id: str) -> None:
         if session := WebsocketSession.get(socket_id):
-            self._turns.stop(self._owner, session.thread_id)
+            self._turns.stop(visitor().name, session.thread_id)
+
+    def _open_tabs(self) -> list[tuple[WebsocketSession, _Tab]]:
+        return [(session, self._tabs[session]) for session in ws_sessions_id.values() if session in self._tabs]
 
     async def _deliver(self, owner: str, case_id: str, after: float = 0) -> None:
         await asyncio.sleep(after)
-        async with self._delivering:
-            for session in [s for s in ws_sessions_id.values() if s.thread_id == case_id and s in self._tabs]:
-                tab, working = self._tabs[session], self._turns.activity(owner, case_id).working
-                # The case may be deleted, or its opening not yet saved.
-                with suppress(ConfidenceError):
-                    exchanges = await self._turns.service.exchanges(owner, case_id, max(tab.turn, 0))
-                    for exchange in exchanges:
-                        await _show(session, tab, exchange, latest=exchange is exchanges[-1])
-                await _emit(session, "task_start" if working else "task_end", {})
-                await _signal(session, caseId=case_id)
+        for session, tab in self._open_tabs():
+            if (tab.visitor.name, session.thread_id) == (owner, case_id):
+                await self._update(session, tab)
+
+    async def _update(self, session: WebsocketSession, tab: _Tab) -> None:
+        owner, case_id = tab.visitor.name, session.thread_id
+        async with tab.in_order:
+            working = self._turns.activity(owner, case_id).working
+            # The case may be deleted, or its opening not yet saved.
+            with suppress(ConfidenceError):
+                if not await self._door.still_signed_in(tab.visitor):
+                    self._tabs.pop(session, None)
+                    return await _emit(session, "reload", {})
+                tab.position = (await to_thread(self._store.positions, [case_id])).get(case_id)
+                exchanges = await self._turns.service.exchanges(owner, case_id, max(tab.turn, 0))
+                for exchange in exchanges:
+                    await _show(session, tab, exchange, latest=exchange is exchanges[-1])
+            await _emit(session, "task_start" if working else "task_end", {})
+            # The page would put a deleted case's id back in its address.
+            return await (_signal(session, caseId=case_id) if tab.position else _signal(session))
 
 
 async def _show(session: WebsocketSession, tab: _Tab, exchange: Exchange, *, latest: bool) -> None:

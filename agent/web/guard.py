@@ -3,36 +3,41 @@
 It is plain ASGI because HTTP middleware never sees a WebSocket.
 """
 
-import ipaddress
 from collections.abc import Sequence
-from urllib.parse import urlsplit
+from urllib.parse import SplitResult, urlsplit
 
 from fastapi.telemetry import TelemetryConfig
 from starlette.datastructures import Headers, MutableHeaders
-from starlette.responses import JSONResponse
+from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from agent.settings import is_loopback
+
 LARGEST_BODY = 1024 * 1024
+LARGER_BODIES: dict[str, int] = {}
+"""The paths that may take more, such as an upload's, each with its own limit in bytes."""
+PROBES = ("/api/health", "/api/ready")
 NO_TELEMETRY: TelemetryConfig = {"tracing": False, "metrics": False, "logs": False, "auto_configure": False}
 _CACHED = {"assets": "max-age=86400", "public": "no-cache"}
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return host == "localhost" or ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return False
 
 
 def error_response(status: int, code: str, message: str) -> JSONResponse:
     return JSONResponse({"error": {"code": code, "message": message}}, status)
 
 
-class Guard:
-    """`script_hashes` names the only inline scripts that may run."""
+async def refuse(response: Response, scope: Scope, receive: Receive, send: Send) -> None:
+    """A socket is closed instead."""
+    if scope["type"] == "websocket":
+        await send({"type": "websocket.close", "code": 1008})
+    else:
+        await response(scope, receive, send)
 
-    def __init__(self, app: ASGIApp, script_hashes: Sequence[str] = ()) -> None:
-        self._app = app
+
+class Guard:
+    """`script_hashes` names the only inline scripts that may run. `public_url` is where a proxy serves the app."""
+
+    def __init__(self, app: ASGIApp, script_hashes: Sequence[str] = (), public_url: str | None = None) -> None:
+        self._app, self._public = app, urlsplit(public_url or "")
         scripts = " ".join(["'self'", *(f"'sha256-{digest}'" for digest in script_hashes)])
         self._headers = {
             "content-security-policy": f"default-src 'self'; script-src {scripts}; style-src 'self' 'unsafe-inline'; "
@@ -47,11 +52,10 @@ class Guard:
         if scope["type"] == "lifespan":
             return await self._app(scope, receive, send)
         headers = Headers(scope=scope)
-        refusal = _stranger(headers)
+        # A proxy checks each process by an address of its own choosing.
+        refusal = None if self._public.netloc and scope["path"] in PROBES else _stranger(headers, self._public)
         if scope["type"] == "websocket":
-            return await (
-                send({"type": "websocket.close", "code": 1008}) if refusal else self._app(scope, receive, send)
-            )
+            return await (refuse(refusal, scope, receive, send) if refusal else self._app(scope, receive, send))
 
         async def send_guarded(message: Message) -> None:
             if message["type"] == "http.response.start":
@@ -60,13 +64,17 @@ class Guard:
                 caching = _CACHED.get(scope["path"][1:].partition("/")[0], "no-store")
                 for name, value in {**self._headers, "cache-control": caching}.items():
                     sent.setdefault(name, value)
+                if self._public.scheme == "https":
+                    # Chainlit marks a cookie Secure only if it also lets other sites send it.
+                    message["headers"] = [(k, v + b"; Secure" if k == b"set-cookie" else v) for k, v in sent.raw]
             await send(message)
 
         if refusal:
             return await refusal(scope, receive, send_guarded)
-        first = await _whole_body(headers, receive)
+        largest = LARGER_BODIES.get(scope["path"], LARGEST_BODY)
+        first = await _whole_body(headers, receive, largest)
         if first is None:
-            limit = f"A request may hold at most {LARGEST_BODY:,} bytes."
+            limit = f"A request may hold at most {largest:,} bytes."
             return await error_response(413, "too_large", limit)(scope, receive, send_guarded)
         unread = [first]
 
@@ -76,29 +84,33 @@ class Guard:
         return await self._app(scope, replay, send_guarded)
 
 
-def _stranger(headers: Headers) -> JSONResponse | None:
+def _stranger(headers: Headers, public: SplitResult) -> JSONResponse | None:
     """A foreign Host is a site that has pointed its own name here. A foreign Origin is a site calling from a tab."""
     host = headers.get("host", "")
     try:
         name = urlsplit(f"//{host}").hostname or ""
     except ValueError:
         name = ""
-    if "@" in host or not is_loopback(name):
-        return error_response(403, "foreign_host", "Use localhost or 127.0.0.1 as the address.")
-    if headers.get("origin", f"http://{host}") != f"http://{host}":
+    if public.netloc and host.lower() == public.netloc:
+        origin = public.geturl()
+    elif "@" not in host and is_loopback(name):
+        origin = f"http://{host}"
+    else:
+        return error_response(403, "foreign_host", f"Use {public.geturl() or 'localhost or 127.0.0.1'} as the address.")
+    if headers.get("origin", origin) != origin:
         return error_response(403, "foreign_origin", "Requests from other sites are refused.")
     return None
 
 
-async def _whole_body(headers: Headers, receive: Receive) -> Message | None:
+async def _whole_body(headers: Headers, receive: Receive, largest: int) -> Message | None:
     """The body as one message, or None as soon as it is known to be too large."""
     declared = headers.get("content-length", "0")
-    if not declared.isdecimal() or len(declared) > 18 or int(declared) > LARGEST_BODY:
+    if not declared.isdecimal() or len(declared) > 18 or int(declared) > largest:
         return None
     body = bytearray()
     while (message := await receive())["type"] == "http.request":
         body += message.get("body", b"")
-        if len(body) > LARGEST_BODY:
+        if len(body) > largest:
             return None
         if not message.get("more_body"):
             return {"type": "http.request", "body": bytes(body)}

@@ -16,6 +16,7 @@ from agent.errors import ConfidenceError, NotFound
 from agent.review.feedback import Thumb, set_thumb, thumbs
 from agent.store import Exchange
 from agent.web import transcript
+from agent.web.door import visitor
 from agent.web.turns import Turns
 from engine.steps import Do
 
@@ -49,10 +50,14 @@ def _step(kind: str, case_id: str, exchange: Exchange) -> StepDict:
 
 
 class History(BaseDataLayer):
-    """Chainlit does not say who is asking, so every call is made as one owner, and other cases do not exist."""
+    """Every call is made as the visitor whom the door let in, and other people's cases do not exist."""
 
-    def __init__(self, turns: Turns, owner: str) -> None:
-        self._turns, self._service, self._owner = turns, turns.service, owner
+    def __init__(self, turns: Turns) -> None:
+        self._turns, self._service = turns, turns.service
+
+    @property
+    def _owner(self) -> str:
+        return visitor().name
 
     async def get_user(self, identifier: str) -> PersistedUser:
         return PersistedUser(id=identifier, identifier=identifier, createdAt="")

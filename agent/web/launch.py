@@ -5,45 +5,58 @@ import socket
 import threading
 import webbrowser
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from urllib.parse import urlencode
 
 import uvicorn
+from filelock import FileLock
 
+from agent.accounts import People
 from agent.errors import BadSetting
 from agent.service import Conversations
-from agent.settings import Settings
+from agent.settings import Settings, is_loopback
 from agent.web.confinement import confine_chainlit
-from agent.web.guard import LARGEST_BODY, is_loopback
+from agent.web.guard import LARGEST_BODY
+from agent.web.logs import keep_words_out_of_logs
 from agent.web.model_choice import ModelChoice
 from agent.web.turns import Turns
 
 
 def serve(settings: Settings, host: str, port: int, open_browser: bool) -> None:
     """Serve the chat, the review pages and the API until interrupted. Port 0 takes any free one. Raises BadSetting."""
+    _check_exposure(settings, host)
     with _listen(host, port) as listener, suppress(KeyboardInterrupt):
         service = Conversations.open(settings)
-        confine_chainlit(settings)
-        # Chainlit reads its settings as it is imported, so this cannot come earlier.
-        from agent.web.app import create_app
-
+        if settings.is_team and not People(service.store).everyone():
+            raise BadSetting("Nobody could sign in. Add someone first: confidence people add NAME")
         turns = Turns(service)
+        # Processes that share a data folder would otherwise read each other's half-written files.
+        with _starting(settings):
+            confine_chainlit(settings, service.store)
+            # Chainlit reads its settings as it is imported, so this cannot come earlier.
+            from agent.web.app import create_app
+
+            app = create_app(settings, turns, ModelChoice(service, settings))
+        keep_words_out_of_logs()
         address = f"[{host}]" if ":" in host else host
-        link = f"http://{address}:{listener.getsockname()[1]}/launch?{urlencode({'token': settings.local_token()})}"
+        link = f"http://{address}:{listener.getsockname()[1]}"
+        if not settings.is_team:
+            link += f"/launch?{urlencode({'token': settings.local_token()})}"
 
         def announce() -> None:
-            print(
-                f"Confidence Engine is ready. Open this link, and press Ctrl-C here to stop:\n\n  {link}\n", flush=True
-            )
-            if open_browser:
+            use = f"Point {settings.public_url} at this address" if settings.public_url else "Open this link"
+            print(f"Confidence Engine is ready. {use}, and press Ctrl-C here to stop:\n\n  {link}\n", flush=True)
+            if open_browser and not settings.public_url:
                 threading.Thread(target=webbrowser.open, args=(link,), daemon=True).start()
 
         # An access log would hold the launch link's token.
         config = uvicorn.Config(
-            create_app(settings, turns, ModelChoice(service, settings)),
+            app,
+            log_config=None,
             log_level="warning",
             access_log=False,
-            proxy_headers=False,
+            # Believed only from loopback, or from the addresses in FORWARDED_ALLOW_IPS.
+            proxy_headers=settings.public_url is not None,
             server_header=False,
             ws_max_size=LARGEST_BODY,
             timeout_graceful_shutdown=3,
@@ -67,12 +80,26 @@ class _Server(uvicorn.Server):
         await super().shutdown(sockets)
 
 
-def _listen(host: str, port: int) -> socket.socket:
-    if not is_loopback(host):
+def _check_exposure(settings: Settings, host: str) -> None:
+    exposed = "--public-url" if is_loopback(host) else f"--host {host}"
+    if not settings.is_team and (settings.public_url or not is_loopback(host)):
         raise BadSetting(
-            f"--host {host} would open your cases to the network, without encryption. "
-            "Use 127.0.0.1, and reach it from elsewhere through an SSH tunnel."
+            f"{exposed} would open your cases to the network, without sign-in. "
+            "Use 127.0.0.1 and an SSH tunnel, or serve a team with --sign-in password."
         )
+    if not (is_loopback(host) or settings.public_url):
+        raise BadSetting(f"{exposed} needs a proxy that encrypts. Give its https address as --public-url.")
+
+
+def _starting(settings: Settings) -> AbstractContextManager[object]:
+    file = settings.ensure_home() / "starting.lock"
+    try:
+        return FileLock(file, mode=0o600).acquire()
+    except OSError as error:
+        raise BadSetting(f"{file} cannot be written: {error.strerror}. Check CONFIDENCE_HOME (--home).") from error
+
+
+def _listen(host: str, port: int) -> socket.socket:
     if not 0 <= port <= 65535:
         raise BadSetting(f"--port {port} is not a port. Choose one from 1024 to 65535.")
     try:

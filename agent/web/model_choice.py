@@ -5,16 +5,16 @@ import os
 import sys
 from urllib.parse import urlsplit
 
-from agent.errors import ModelError
+from agent.errors import BadSetting, ModelError
 from agent.models import open_model, terminal_progress
 from agent.models.anthropic import ANTHROPIC_URL
 from agent.models.ollama import OLLAMA_URL
 from agent.models.openai import OPENAI_URL
 from agent.service import Conversations
-from agent.settings import Provider, Settings, load_settings
-from agent.web.guard import is_loopback
+from agent.settings import Provider, Settings, is_loopback, load_settings
 from agent.workspace.scene import ModelOption, ModelState
 
+_LOCAL = "this computer"
 _LABELS: dict[Provider, str] = {
     "embedded": "The built-in model",
     "none": "No model, only the question library",
@@ -38,6 +38,8 @@ class ModelChoice:
 
     async def switch(self, provider: Provider, name: str, address: str) -> None:
         """Use another model until the server stops. Raises BadSetting, and then nothing has changed."""
+        if self._settings.is_team:
+            raise BadSetting("On this server, only its operator can choose the model.", code="operator_only")
         is_server = provider in ("ollama", "openai", "anthropic")
         url = address.strip() if is_server and address.strip() else None
         spec = provider if provider in ("embedded", "none") else f"{provider}:{name}"
@@ -54,15 +56,17 @@ class ModelChoice:
 
     def state(self) -> ModelState:
         model, settings = self._service.model, self._settings
+        here = "your team's server" if settings.is_team else _LOCAL
+        offered = {} if settings.is_team else _LABELS
         return ModelState(
             name=model.name if model else None,
             provider=settings.provider,
-            destination=_destination(settings.provider, settings.model_url),
+            destination=_destination(settings.provider, settings.model_url, here),
             writes_prose=model is not None and self._service.mode == "full",
             preparing=self._preparing is not None and not self._preparing.done(),
             progress=model.progress if model else None,
             failure=self._failure,
-            options=tuple(ModelOption(key, label, _destination(key, None)) for key, label in _LABELS.items()),
+            options=tuple(ModelOption(key, label, _destination(key, None, here)) for key, label in offered.items()),
         )
 
     async def aclose(self) -> None:
@@ -79,18 +83,18 @@ class ModelChoice:
             print(error.message, file=sys.stderr)
 
 
-def _destination(provider: Provider, url: str | None) -> str:
+def _destination(provider: Provider, url: str | None, here: str) -> str:
     usual = {
         "ollama": os.environ.get("OLLAMA_BASE_URL") or OLLAMA_URL,
         "openai": OPENAI_URL,
         "anthropic": ANTHROPIC_URL,
     }
     if provider not in usual:
-        return "Your words stay on this computer."
+        return f"Your words stay on {here}."
     try:
         host = urlsplit(url or usual[provider]).hostname or ""
     except ValueError:
         host = ""
     if is_loopback(host):
-        return "Your words go to a server on this computer."
-    return f"Your words leave this computer, for {host or 'the address in OLLAMA_BASE_URL'}."
+        return f"Your words go to a server on {here}." if here == _LOCAL else f"Your words stay on {here}."
+    return f"Your words leave {here}, for {host or 'the address in OLLAMA_BASE_URL'}."

@@ -1,7 +1,6 @@
 """The routes behind the workspace: what to draw, and its buttons."""
 
 import asyncio
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Annotated
 
@@ -9,18 +8,20 @@ from fastapi import Depends, FastAPI, Query, Request
 from fastapi.exceptions import RequestValidationError
 from starlette.responses import Response
 
-from agent.errors import BadInput, BadSetting, ConfidenceError, Conflict, NotFound
+from agent.errors import BadInput, BadSetting, ConfidenceError, Conflict, NotFound, SignedOut
 from agent.limits import check_step
 from agent.settings import Provider
+from agent.web.access import Access
+from agent.web.door import visitor
 from agent.web.guard import NO_TELEMETRY, error_response
 from agent.web.model_choice import ModelChoice
 from agent.web.turns import Turns
-from agent.workspace.render import Drawn, draw
+from agent.workspace.render import Drawn, draw, template
 from agent.workspace.scene import Scene, View
 from engine.steps import Do, Say, Step
 from engine.vocabulary import Frozen
 
-_STATUSES = {BadInput: 400, BadSetting: 400, NotFound: 404, Conflict: 409}
+_STATUSES = {BadInput: 400, BadSetting: 400, SignedOut: 401, NotFound: 404, Conflict: 409}
 
 
 class Answer(Frozen):
@@ -38,32 +39,37 @@ class Switch(Frozen):
     address: str = ""
 
 
-def create_panel(turns: Turns, models: ModelChoice, authenticate: Callable[[Request], str | None]) -> FastAPI:
+def create_panel(turns: Turns, models: ModelChoice, access: Access) -> FastAPI:
     """A button's request returns once its reply is in the chat."""
     app, service = FastAPI(openapi_url=None, telemetry=NO_TELEMETRY), turns.service
+    locks = service.store.database.locks
     app.add_exception_handler(ConfidenceError, _refused)
     app.add_exception_handler(RequestValidationError, _refused)
 
-    async def signed_in(request: Request) -> str:
-        if owner := authenticate(request):
-            return owner
-        raise ConfidenceError("Your session has ended. Open the link from the terminal again.", code="signed_out")
+    async def signed_in() -> str:
+        return visitor().name
+
+    async def drawn(scene: Scene | None) -> Drawn:
+        regions = draw(scene, scene.model if scene else models.state())
+        if reviewers := await access.reviewers():
+            notice = template("reviewers.html").render(reviewers=reviewers)
+            return regions.model_copy(update={"dock": regions.dock + notice})
+        return regions
 
     Owner = Annotated[str, Depends(signed_in)]
 
     @app.get("/")
     async def before_a_case(owner: Owner) -> Drawn:
-        return draw(None, models.state())
+        return await drawn(None)
 
     @app.get("/cases/{case_id}")
     async def workspace(owner: Owner, case_id: str, view: Annotated[View, Query()]) -> Drawn:
         activity, case = turns.activity(owner, case_id), await service.case(owner, case_id)
         (latest,) = await service.exchanges(owner, case_id, case.turn, 1)
-        if latest.record is None and service.busy(case_id):
-            # The API is taking this turn, so it was not stopped.
+        if latest.record is None and not activity.working and await locks.held_anywhere(case_id):
+            # The API or another process is taking this turn, so it was not stopped.
             activity = replace(activity, working=True)
-        model = models.state()
-        return draw(Scene(case, latest.record, view, activity, model), model)
+        return await drawn(Scene(case, latest.record, view, activity, models.state()))
 
     @app.post("/cases/{case_id}/steps", status_code=204)
     async def take(owner: Owner, case_id: str, step: Step) -> None:
@@ -100,5 +106,5 @@ def create_panel(turns: Turns, models: ModelChoice, authenticate: Callable[[Requ
 async def _refused(_: Request, error: Exception) -> Response:
     if not isinstance(error, ConfidenceError):
         return error_response(400, "bad_input", "The page sent something that is not understood. Reload it.")
-    status = 401 if error.code == "signed_out" else _STATUSES.get(type(error), 500)
+    status = 403 if error.code == "operator_only" else _STATUSES.get(type(error), 500)
     return error_response(status, error.code, error.message)

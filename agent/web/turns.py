@@ -17,6 +17,8 @@ QUICK_SECONDS = 0.15
 
 OnChange = Callable[[str, str], Awaitable[None]]
 """Called with the owner and the case id."""
+_Key = tuple[str, str]
+"""The owner and the case id, so that naming someone else's case disturbs nothing of theirs."""
 
 
 async def _unwatched(owner: str, case_id: str) -> None:
@@ -37,8 +39,8 @@ class Turns:
     service: Conversations
     on_change: OnChange = _unwatched
     _jobs: list[_Job] = field(default_factory=list)
-    _follow_ups: dict[str, tuple[int, asyncio.Task[None]]] = field(default_factory=dict)
-    _faults: dict[str, str] = field(default_factory=dict)
+    _follow_ups: dict[_Key, tuple[int, asyncio.Task[None]]] = field(default_factory=dict)
+    _faults: dict[_Key, str] = field(default_factory=dict)
     _tasks: set[asyncio.Task[None]] = field(default_factory=set)
 
     def start(self, owner: str, case_id: str, scenario: str) -> Awaitable[None]:
@@ -54,17 +56,18 @@ class Turns:
         return self._begin(owner, case_id, None, work, follow_up=use_model)
 
     def stop(self, owner: str, case_id: str) -> None:
-        """Stop the turn in progress. Those queued behind it are not saved yet, so they go ahead."""
-        for job in self._queue(owner, case_id)[:1]:
-            job.work.cancel()
+        """Stop the turn in progress. Those that wait for the case are not saved yet, so they go ahead."""
+        for job in self._queue(owner, case_id):
+            if job.work is self.service.store.database.locks.holder(case_id):
+                job.work.cancel()
 
     def activity(self, owner: str, case_id: str) -> Activity:
-        queue, follow_up = self._queue(owner, case_id), self._follow_ups.get(case_id)
+        queue, follow_up = self._queue(owner, case_id), self._follow_ups.get((owner, case_id))
         return Activity(
             working=bool(queue),
             queued=tuple(job.step for job in queue if job.step),
             rewriting=follow_up[0] if follow_up else None,
-            fault=self._faults.get(case_id),
+            fault=self._faults.get((owner, case_id)),
         )
 
     async def aclose(self) -> None:
@@ -81,9 +84,9 @@ class Turns:
         self, owner: str, case_id: str, step: Step | None, work: Awaitable[TurnRecord], *, follow_up: bool = True
     ) -> Awaitable[None]:
         # The service would drop its result, so the model is freed for this turn. A commit under way is left to end.
-        if case_id in self._follow_ups and not self.service.busy(case_id):
-            self._follow_ups.pop(case_id)[1].cancel()
-        self._faults.pop(case_id, None)
+        if (owner, case_id) in self._follow_ups and not self.service.busy(case_id):
+            self._follow_ups.pop((owner, case_id))[1].cancel()
+        self._faults.pop((owner, case_id), None)
         job = _Job(owner, case_id, step, asyncio.ensure_future(work))
         self._jobs.append(job)
         return asyncio.shield(self._keep(asyncio.create_task(self._see_through(job, follow_up))))
@@ -97,10 +100,10 @@ class Turns:
             record = None if job.work.cancelled() else job.work.result()
             if record and follow_up and self.service.follow_up_due(record):
                 task = self._keep(asyncio.create_task(self._follow_up(job.owner, record)))
-                self._follow_ups[job.case_id] = (record.turn, task)
+                self._follow_ups[job.owner, job.case_id] = (record.turn, task)
         except ConfidenceError as error:
             if error.code == "unexpected_state":
-                self._faults[job.case_id] = error.message
+                self._faults[job.owner, job.case_id] = error.message
             raise
         finally:
             self._jobs.remove(job)
@@ -110,8 +113,8 @@ class Turns:
         # The reply stands and the composed understanding is current, so a fault here costs only the prose.
         with suppress(ConfidenceError):
             await self.service.follow_up(owner, record)
-        if self._follow_ups.get(record.case_id) == (record.turn, asyncio.current_task()):
-            del self._follow_ups[record.case_id]
+        if self._follow_ups.get((owner, record.case_id)) == (record.turn, asyncio.current_task()):
+            del self._follow_ups[owner, record.case_id]
         await self.on_change(owner, record.case_id)
 
     def _keep(self, task: asyncio.Task[None]) -> asyncio.Task[None]:

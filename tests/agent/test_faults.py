@@ -185,8 +185,8 @@ async def test_two_services_take_turns_on_one_case(serve, database_url):
     assert await one.case("ann", case_id) == await two.case("ann", case_id)
 
 
-async def test_a_turn_overtaken_by_another_service_is_refused_whole(serve, database_url):
-    one, two = await serve(database_url), await serve(database_url)
+async def test_on_sqlite_a_turn_overtaken_by_another_service_is_refused_whole(serve, file):
+    one, two = await serve(f"sqlite:///{file}"), await serve(f"sqlite:///{file}")
     case_id = await begin(one)
     turn = await held(one, case_id, LEASE)
     await two.take("ann", case_id, RENT)
@@ -200,7 +200,7 @@ async def test_a_turn_does_not_revive_a_case_deleted_under_it(serve, database_ur
     one, two = await serve(database_url), await serve(database_url)
     case_id = await begin(one)
     turn = await held(one, case_id, LEASE)
-    await two.delete("ann", case_id)
+    two.store.delete("ann", case_id)
     one.model.release.set()
     with pytest.raises(Conflict):
         await turn
