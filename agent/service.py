@@ -4,13 +4,16 @@ import asyncio
 import time
 import uuid
 from asyncio import to_thread
+from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from functools import partial
 from typing import Self
 
+from agent.dates import Dates
 from agent.errors import ConfidenceError, Conflict, unexpected
+from agent.guides import Guides
 from agent.library import load_library, load_policy
 from agent.limits import LONGEST_KEY, LONGEST_MESSAGE, check_step, check_text, title_from
 from agent.models import Model, OnProgress, open_model
@@ -21,6 +24,7 @@ from agent.turn import prompts
 from agent.turn.caller import Caller
 from agent.turn.graph import run_turn
 from agent.turn.nodes import Turn
+from engine.agenda import Recap, recap
 from engine.case import Case, difference
 from engine.draft import Draft
 from engine.events import CaseNamed, Event, StepReceived, TurnCompleted
@@ -46,11 +50,14 @@ class Conversations:
     policy: Policy
     reader: Judge = field(default_factory=Reader.shared)
     library: Library = field(default_factory=load_library)
+    guides: Guides | None = None
+    """Without them, every case gets the general questions."""
+    today: Callable[[], date] = date.today
 
     @classmethod
     def open(cls, settings: Settings) -> Self:
         policy, model = load_policy(settings.policy), open_model(settings)
-        return cls(Store(settings.resolved_database_url), model, settings.resolved_mode, policy)
+        return cls(Store(settings.resolved_database_url), model, settings.resolved_mode, policy, guides=Guides.shared())
 
     async def prepare(self, progress: OnProgress | None = None) -> None:
         """Get the model ready ahead of the first turn. Raises ModelError."""
@@ -145,6 +152,10 @@ class Conversations:
     async def case(self, owner: str, case_id: str) -> Case:
         return await to_thread(self.store.load, owner, case_id)
 
+    async def recap(self, owner: str, case_id: str) -> Recap | None:
+        """Where things stand and what is due, for someone who has come back. It calls no model and changes nothing."""
+        return recap(await self.case(owner, case_id), self.library, self.today())
+
     async def exchanges(self, owner: str, case_id: str, first: int = 0, limit: int | None = None) -> list[Exchange]:
         return await to_thread(self.store.exchanges, owner, case_id, first, limit)
 
@@ -199,10 +210,10 @@ class Conversations:
         self, current: Case, before: Case, step: Step, caller: Caller, replied: TurnRecord | None = None
     ) -> TurnCompleted:
         began = time.perf_counter()
-        draft = Draft(before, step, self.reader, self.library)
+        draft = Draft(before, step, self.reader, self.library, Dates(self.today()))
         state_at = partial(to_thread, self.store.load, current.owner, current.id)
         try:
-            record = await run_turn(Turn(draft, caller, self.policy, state_at, replied))
+            record = await run_turn(Turn(draft, caller, self.policy, self.guides, state_at, replied))
         except ConfidenceError:
             raise
         except Exception as error:

@@ -1,10 +1,11 @@
 """Buttons, and the same requests made in words. Each becomes operations, like anything else."""
 
 from collections.abc import Iterator, Sequence
-from typing import assert_never
 
+from engine import deciding
 from engine import proposal as ops
 from engine.corrections import saved_correction
+from engine.decision import ASKED_AT_ONCE, record_questions
 from engine.draft import ORIENT, Draft
 from engine.judge import SHORTLIST, same_question
 from engine.proposal import Operation
@@ -14,6 +15,7 @@ from engine.steps import Action, Do
 from engine.structure import angles
 from engine.vocabulary import Intent
 
+UNTARGETED: tuple[Action, ...] = ("next", "summarise", "advise", "undo")
 _SAID: dict[Intent, Action] = {
     "done": "done",
     "go_on": "next",
@@ -30,6 +32,8 @@ def requested(draft: Draft) -> Action | None:
         return draft.step.do
     if draft.is_opening or draft.intent is None:
         return None
+    if draft.before.frame.pending.kind == "plan" and draft.intent in ("answer", "decide", "lean", "chitchat"):
+        return "plan"
     if draft.intent == "reopen" and any(span.firmness for span in draft.spans):
         # Words that lead into news ("that opens things up") are not a request.
         return None
@@ -60,13 +64,16 @@ def own_question(draft: Draft, text: str) -> Iterator[Operation]:
 
 def perform(draft: Draft, action: Action) -> Iterator[Operation]:
     """Leaves `draft.target` as None when the action has nothing to apply to."""
+    if action in deciding.ACTIONS:
+        yield from deciding.perform(draft, action)
+        return
     if action == "reopen" and (waiting := _mentioned(draft, _targets(draft, "focus"))):
         # Asked for in words, turning to an open question and going back to a closed one are the same request.
         draft.action, draft.target = ("focus" if draft.before.questions[waiting].status == "open" else action), waiting
         yield ops.HoldQuestion(by="person", question=waiting, hold="reopen")
         return
     draft.action = action
-    if action in ("next", "summarise", "undo"):
+    if action in UNTARGETED:
         yield from _untargeted(draft, action)
         return
     possible = _targets(draft, action)
@@ -87,10 +94,7 @@ def perform(draft: Draft, action: Action) -> Iterator[Operation]:
             yield ops.MergeQuestions(by="person", keep=target, drop=draft.case.questions[target].same_as or "")
         case "confirm":
             yield ops.RecordChoice(by="person", finding=target, final=True)
-        case "focus":
-            pass
-        case _:
-            assert_never(action)
+            yield from record_questions(draft, ASKED_AT_ONCE)
 
 
 def _untargeted(draft: Draft, action: Action) -> Iterator[Operation]:
@@ -98,9 +102,11 @@ def _untargeted(draft: Draft, action: Action) -> Iterator[Operation]:
     if action == "undo":
         yield ops.UndoTurn(by="person")
     elif action == "next" and frame.pattern:
-        if frame.pending.kind == "question" and draft.asked and len(open_questions(draft.case)) > 1:
+        if frame.pending.kind == "question" and draft.asked and draft.asked.origin == "record":
+            yield ops.HoldQuestion(by="person", question=draft.asked.id, hold="done")
+        elif frame.pending.kind == "question" and draft.asked and len(open_questions(draft.case)) > 1:
             yield ops.HoldQuestion(by="person", question=draft.asked.id, hold="missed")
-        if frame.ended:
+        if frame.ended and not draft.case.decided:
             yield from angles(draft, draft.library.plans[frame.pattern].further)
 
 
@@ -144,7 +150,7 @@ def _first(preferred: Sequence[str | None], possible: list[str]) -> list[str]:
 
 def _mentioned(draft: Draft, possible: list[str]) -> str | None:
     """The record that a spoken request names, as in "leave out the bit about the van"."""
-    if draft.reading is None or draft.source is None:
+    if not draft.is_message or draft.source is None:
         return None
     topics = {key: f"{question.topic}: " for key, question in draft.before.questions.items()}
     texts = [topics.get(key, "") + draft.before.nodes[key].description for key in possible]

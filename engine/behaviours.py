@@ -4,13 +4,14 @@ from typing import Literal
 
 from engine import proposal as ops
 from engine.commitment import PLAIN_WORDS, most_cautious
+from engine.decision import decision_record, record_sections
 from engine.draft import ORIENT, Draft
-from engine.library import LONGEST_QUOTED, quoted
+from engine.library import LONGEST_QUOTED, briefly, quoted
 from engine.records import Finding, Question, Understanding
 from engine.selection import case_status, next_question, open_questions
 from engine.signals import changes, needs_rewording
 from engine.steps import Do, Step
-from engine.understanding import compose
+from engine.understanding import compose, qualified
 from engine.vocabulary import Behaviour, Frozen
 
 
@@ -26,7 +27,7 @@ class Reply(Frozen):
     lead: str = ""
     """What is said before the question, or instead of one."""
     question_id: str | None = None
-    puts: Literal["question", "offer", "confirmation", "correction", "nothing"] = "nothing"
+    puts: Literal["question", "offer", "confirmation", "correction", "plan", "nothing"] = "nothing"
     wording: str | None = None
     """The words to put, where they are not the question's own."""
     finding_id: str | None = None
@@ -48,8 +49,9 @@ def asking(question: Question, lead: str, behaviour: Behaviour = "continue", wor
 def offering(draft: Draft, behaviour: Behaviour, lead: str, question: Question | None = None) -> Reply:
     """A turn that asks nothing always shows a way on, and "ok" takes it."""
     case = draft.case
-    if case_status(case) == "investigating" and not case.decided and (question := question or next_question(case)):
-        way_on = say(draft, "way_on_paused" if behaviour == "pause" else "way_on")
+    if case_status(case) == "investigating" and (question := question or next_question(case)):
+        name = "way_on_paused" if behaviour == "pause" else "way_on_record" if question.origin == "record" else "way_on"
+        way_on = say(draft, name)
         return Reply(behaviour=behaviour, lead=joined(lead, way_on, by="\n\n"), question_id=question.id, puts="offer")
     further = draft.library.plans[case.frame.pattern].further if case.frame.pattern else ()
     more = bool(open_questions(case)) or any(draft.resolve(name) == name for name in further)
@@ -58,8 +60,25 @@ def offering(draft: Draft, behaviour: Behaviour, lead: str, question: Question |
     return Reply(behaviour=behaviour, lead=joined(lead, way_on, by="\n\n"), choices=choices)
 
 
+def notice(draft: Draft) -> str:
+    """What they must be told whatever else the turn does."""
+    case, told = draft.case, []
+    for op in draft.accepted:
+        if isinstance(op, ops.SettleCondition):
+            news, was = case.findings[op.finding], draft.before.findings[op.condition].news
+            words = {"quote": quoted(case.findings[op.condition].proposition), "news": qualified(briefly(news), news)}
+            if was is None or was[1] != op.met:
+                told.append(say(draft, "condition_met" if op.met else "condition_failed", **words))
+    if draft.asked and draft.asked.angle == "review_date" and draft.answer:
+        dated = any(isinstance(op, ops.SetReview) for op in draft.accepted)
+        told += [] if dated else [say(draft, "no_date")]
+    return joined(*told[:2], by="\n\n")
+
+
 def heard(draft: Draft) -> str:
     """A few words on what was just said, and how it has been held."""
+    if (draft.asked and draft.asked.origin == "record") or notice(draft):
+        return ""
     if draft.reflection or not draft.findings:
         return draft.reflection
     if draft.is_opening:
@@ -67,6 +86,8 @@ def heard(draft: Draft) -> str:
     did = changes(draft)
     if "lean" in did:
         return say(draft, "heard_lean")
+    if marks := [f.stance for f in draft.findings if f.stance in ("limit", "tipping")]:
+        return say(draft, f"heard_{marks[0]}")
     if not draft.answer:
         return say(draft, "heard_doubt" if "doubt" in did else "heard_aside")
     commitment = most_cautious(finding.commitment for finding in draft.answer)
@@ -85,7 +106,12 @@ def carry_on(draft: Draft, lead: str | None = None) -> Reply:
     return asking(question, heard(draft) if lead is None else lead)
 
 
-def clarify(draft: Draft) -> Reply:
+def plan_button(draft: Draft) -> tuple[Choice, ...]:
+    gap = draft.asked if "to_find_out" in changes(draft) else None
+    return (Choice(label=say(draft, "button_plan"), step=Do(do="plan", target=gap.id)),) if gap else ()
+
+
+def clarify(draft: Draft, lead: str = "") -> Reply:
     best = next_question(draft.case)
     if best and best.angle == ORIENT:
         return asking(best, say(draft, "welcome"), "clarify", best.plain if best.asked else None)
@@ -96,7 +122,7 @@ def clarify(draft: Draft) -> Reply:
         return asking(missed, draft.reflection or say(draft, f"missed_{commitment}"), "clarify", wording)
     if best is None or case_status(draft.case) != "investigating":
         return summarise(draft)
-    reply = asking(best, "" if best.origin in ("contradiction", "comparability") else heard(draft), "clarify")
+    reply = asking(best, lead if lead or best.origin in ("contradiction", "comparability") else heard(draft), "clarify")
     if best.origin != "contradiction":
         return reply
     pair = zip(("button_first_holds", "button_second_holds"), reversed(best.rests_on), strict=True)
@@ -105,7 +131,8 @@ def clarify(draft: Draft) -> Reply:
 
 
 def acknowledge(draft: Draft) -> Reply:
-    return offering(draft, "acknowledge", draft.reflection or _what_changed(draft) or say(draft, "heard_firm"))
+    said = "" if notice(draft) else draft.reflection or _what_changed(draft) or say(draft, "heard_firm")
+    return offering(draft, "acknowledge", said)
 
 
 def _what_changed(draft: Draft) -> str:
@@ -129,6 +156,8 @@ def _what_changed(draft: Draft) -> str:
             return say(draft, "changed_option", quote=words(finding))
         if finding.kind == "cause" and finding.commitment == "firm" and "explanation" in did:
             return say(draft, "changed_explanation", quote=words(finding))
+        if finding.stance == "limit":
+            return say(draft, "changed_limit", quote=words(finding))
         if finding.kind == "want" and finding.commitment == "firm":
             return say(draft, "changed_want", quote=words(finding))
     if not draft.findings:
@@ -142,15 +171,20 @@ def _what_changed(draft: Draft) -> str:
 def summarise(draft: Draft, lead: str = "") -> Reply:
     case = draft.case
     status = case_status(case)
+    if record := decision_record(case):
+        # Once it has its own reasons, the record is the summary.
+        grounds = () if record.reasons else record.believed
+        body = Understanding(sections=(*record_sections(record, draft.library), *grounds)).text
+        return offering(draft, "summarise", joined(joined(lead, say(draft, "summary_decided")), body, by="\n\n"))
     body = Understanding(sections=compose(case, draft.library)).text or say(draft, "nothing_yet")
-    waiting = open_questions(case) if status == "investigating" and not case.decided else []
+    waiting = open_questions(case) if status == "investigating" else []
     parked = [question for question in case.live_questions() if question.status == "parked"]
     lists = [
         say(draft, name, topics=", ".join(list(dict.fromkeys(q.topic.lower() for q in questions))[:8]))
         for name, questions in (("summary_open", waiting), ("summary_parked", parked))
         if questions and case.frame.pattern
     ]
-    heading = say(draft, "summary_decided" if case.decided else f"summary_{status}")
+    heading = say(draft, f"summary_{status}")
     return offering(draft, "summarise", joined(joined(lead, heading), body, joined(*lists), by="\n\n"))
 
 

@@ -5,18 +5,18 @@ from typing import Any, Literal, Self, TypeVar
 
 from pydantic import BaseModel, Field
 
-from engine.records import Contribution, Edge, Finding, Interpretation, Node, Question, Source, Understanding
+from engine.records import Contribution, Decision, Edge, Finding, Interpretation, Node, Question, Source, Understanding
 from engine.vocabulary import Behaviour, Frozen, Pattern
 
 R = TypeVar("R", bound=BaseModel)
 
-TABLES = ("sources", "contributions", "findings", "interpretations", "questions", "nodes", "edges")
+TABLES = ("sources", "contributions", "findings", "interpretations", "questions", "decisions", "nodes", "edges")
 
 
 class Pending(Frozen):
     """What the next message is read against."""
 
-    kind: Literal["question", "offer", "confirmation", "correction", "nothing"] = "nothing"
+    kind: Literal["question", "offer", "confirmation", "correction", "plan", "nothing"] = "nothing"
     text: str | None = None
     """The words that were put to the person."""
     question_id: str | None = None
@@ -40,6 +40,8 @@ class Frame(Frozen):
     pattern: Pattern | None = None
     """None until the person has described a situation."""
     central_id: str | None = None
+    guide: str | None = None
+    """The situation guide that its questions came from."""
     pending: Pending = Pending()
     last_addressed: str | None = None
     last_held: str | None = None
@@ -69,6 +71,7 @@ class Change(Frozen):
     findings: tuple[Finding, ...] = ()
     interpretations: tuple[Interpretation, ...] = ()
     questions: tuple[Question, ...] = ()
+    decisions: tuple[Decision, ...] = ()
     nodes: tuple[Node, ...] = ()
     edges: tuple[Edge, ...] = ()
     removed: tuple[str, ...] = ()
@@ -100,6 +103,7 @@ class Case(BaseModel):
     findings: dict[str, Finding] = Field(default_factory=dict)
     interpretations: dict[str, Interpretation] = Field(default_factory=dict)
     questions: dict[str, Question] = Field(default_factory=dict)
+    decisions: dict[str, Decision] = Field(default_factory=dict)
     nodes: dict[str, Node] = Field(default_factory=dict)
     edges: dict[str, Edge] = Field(default_factory=dict)
 
@@ -131,6 +135,13 @@ class Case(BaseModel):
 
     def options(self) -> list[Node]:
         return [node for node in self.live_nodes() if node.kind == "option" and node.id not in self.findings]
+
+    def criteria(self) -> list[Finding]:
+        """Hard limits first."""
+        found = [
+            finding for finding in self.findings.values() if finding.stance in ("limit", "wish") and finding.eligible
+        ]
+        return sorted(found, key=lambda finding: finding.stance != "limit")
 
     def latest_answer(self, question: Question) -> list[Finding]:
         """The eligible findings of the last message that answered it."""

@@ -1,14 +1,15 @@
 """A turn in progress: a private copy of the case, the message being read, and what has been proposed so far."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from engine.case import Case
-from engine.judge import Judge
-from engine.library import Library
+from engine.judge import Calendar, Judge
+from engine.library import Guide, Library
 from engine.proposal import Operation, Refusal
 from engine.reading import Reading, Span
 from engine.records import Finding, Question, Source
-from engine.steps import Action, Step, words_of
+from engine.steps import Action, Attach, Say, Step, words_of
 from engine.vocabulary import Intent
 
 # The first of these that any span has is what the message as a whole does.
@@ -42,7 +43,10 @@ class Draft:
     step: Step
     judge: Judge
     library: Library
+    calendar: Calendar
     reading: Reading | None = None
+    guide: Guide | None = None
+    """The situation guide that this message was found to fit."""
     earlier: Case | None = None
     """The state that Undo returns to, when the step asks for it."""
     case: Case = field(init=False)
@@ -64,8 +68,10 @@ class Draft:
     def __post_init__(self) -> None:
         self.case = self.before.fork()
 
-    @property
+    @cached_property
     def source(self) -> Source | None:
+        if isinstance(self.step, Attach):
+            return Source.of(self.step.text, "document")
         words = words_of(self.step)
         return Source.of(words) if words else None
 
@@ -74,11 +80,17 @@ class Draft:
         return self.reading.spans if self.reading else ()
 
     def words(self, start: int, end: int) -> str:
-        return (words_of(self.step) or "")[start:end]
+        return self.source.text[start:end] if self.source else ""
+
+    @property
+    def is_message(self) -> bool:
+        return isinstance(self.step, Say)
 
     @property
     def intent(self) -> Intent | None:
-        return min((span.intent for span in self.spans), key=_PRECEDENCE.index, default=None)
+        """Only a message has one. Whatever a file says, it asks for nothing."""
+        spans = self.spans if self.is_message else ()
+        return min((span.intent for span in spans), key=_PRECEDENCE.index, default=None)
 
     @property
     def is_opening(self) -> bool:
@@ -88,7 +100,7 @@ class Draft:
     def asked(self) -> Question | None:
         """The question that the message was read against, as it stood."""
         replying = self.before.frame.pending.kind in ("question", "offer") and not self.is_opening
-        return self.before.in_hand if replying else None
+        return self.before.in_hand if replying and not isinstance(self.step, Attach) else None
 
     @property
     def findings(self) -> list[Finding]:

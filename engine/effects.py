@@ -1,5 +1,6 @@
 """What each operation does to a case, once its guards have passed it."""
 
+from datetime import timedelta
 from typing import Any, assert_never
 
 from engine import proposal as ops
@@ -7,11 +8,15 @@ from engine.case import TABLES, Case, revise
 from engine.draft import ORIENT, Draft
 from engine.figures import figures
 from engine.proposal import Author, Operation
-from engine.records import Contribution, Edge, Finding, Interpretation, Node, Provenance, Question
+from engine.records import Contribution, Decision, Edge, Finding, Interpretation, Node, Provenance, Question
 from engine.settle import earned_status
+from engine.steps import PAGE_BREAK, Attach
+from engine.table import EDGE_OF
+from engine.understanding import compose
 from engine.vocabulary import NodeKind, SpanKind
 
 LONGEST_LABEL = 80
+FIRST_REVIEW = timedelta(days=30)
 _NODE_KINDS: dict[SpanKind, NodeKind] = {
     "fact": "observation",
     "figure": "metric",
@@ -56,7 +61,19 @@ def apply(op: Operation, draft: Draft) -> None:
             for placeholder in [q.id for q in case.questions.values() if q.angle == ORIENT]:
                 _remove_question(case, placeholder, None)
         case ops.RecordChoice():
-            case.reframe(**{"decision_id" if op.final else "lean_id": op.finding})
+            _record_choice(op, draft)
+        case ops.MarkStance():
+            revise(case.findings, op.finding, stance=op.stance)
+        case ops.PlaceFinding():
+            _place(op, draft)
+        case ops.SettleCondition():
+            revise(case.findings, op.condition, news=(op.finding, op.met))
+        case ops.CoverQuestion():
+            revise(case.questions, op.question, covered_by=op.finding)
+        case ops.PlanQuestion():
+            revise(case.questions, op.question, who=op.who, due=op.due)
+        case ops.SetReview():
+            revise(case.decisions, case.frame.decision_id or "", review_on=op.review_on)
         case ops.UndoTurn():
             assert draft.earlier
             for name in TABLES:
@@ -78,7 +95,7 @@ def _contribution(draft: Draft) -> Contribution | None:
         return None
     key = f"k{case.turn + 1}"
     if key not in case.contributions:
-        asked = draft.asked if draft.reading else None
+        asked = draft.asked if draft.is_message else None
         case.sources.setdefault(source.id, source)
         case.contributions[key] = Contribution(
             id=key,
@@ -131,6 +148,8 @@ def _add_finding(op: ops.AddFinding, draft: Draft) -> None:
         turn=case.turn,
         question=_as_context(draft) if span.replies else None,
         polarity=span.polarity if span.replies else None,
+        document=draft.step.attach if isinstance(draft.step, Attach) else None,
+        page=draft.words(0, span.start).count(PAGE_BREAK) + 1 if isinstance(draft.step, Attach) else None,
     )
     case.findings[finding.id] = finding
     draft.from_span[op.span] = finding.id
@@ -164,11 +183,14 @@ def _correct(op: ops.CorrectFinding, draft: Draft) -> None:
         commitment=op.commitment,
         disposition=None,
         polarity=None,
+        news=None,
         correction_id=contribution.source_id,
         corrected_turn=draft.case.turn,
     )
     _draw(draft.case, corrected)
     # Whatever was inferred from the old words no longer follows.
+    for condition in [f for f in draft.case.findings.values() if f.news and f.news[0] == op.finding]:
+        revise(draft.case.findings, condition.id, news=None)
     for edge in list(draft.case.edges.values()):
         if op.finding in (edge.source, edge.target) and edge.provenance.basis == "inferred":
             del draft.case.edges[edge.id]
@@ -189,6 +211,28 @@ def _add_option(op: ops.AddOption, case: Case) -> None:
     provenance = Provenance(basis="stated", by="person", evidence=(op.finding,))
     description = case.findings[op.finding].proposition
     case.nodes[key] = Node(id=key, kind="option", label=op.words, description=description, provenance=provenance)
+
+
+def _record_choice(op: ops.RecordChoice, draft: Draft) -> None:
+    case, today = draft.case, draft.calendar.today
+    if op.final:
+        believed = compose(case, draft.library, without=op.finding)
+        case.decisions[op.finding] = Decision(
+            id=op.finding, made_on=today, review_on=today + FIRST_REVIEW, believed=believed
+        )
+    case.reframe(**{"decision_id" if op.final else "lean_id": op.finding})
+
+
+def _place(op: ops.PlaceFinding, draft: Draft) -> None:
+    """The person's placing replaces any other. The reader's stands beside a model's."""
+    case, theirs = draft.case, op.by == "person"
+    for edge in [edge for edge in case.edges.values() if theirs and edge.source == op.finding]:
+        if edge.target == op.option or (op.side and edge.kind == "measures"):
+            del case.edges[edge.id]
+    if op.side:
+        _add_edge(ops.AddEdge(source=op.finding, target=op.option, kind=EDGE_OF[op.side]), draft, stated=theirs)
+        if op.criterion:
+            _add_edge(ops.AddEdge(source=op.finding, target=op.criterion, kind="measures"), draft, stated=theirs)
 
 
 def _inferred(by: Author, *evidence: str) -> Provenance:
@@ -238,7 +282,9 @@ def _add_question(op: ops.AddQuestion, draft: Draft) -> None:
     case.nodes[key] = Node(id=key, kind="unknown", label=short(op.label), description=op.label, provenance=provenance)
     if op.parent_id:
         _add_edge(ops.AddEdge(by=op.by, source=op.parent_id, target=key, kind="depends_on"), draft)
-    if op.origin != "library":
+    if op.guide:
+        case.reframe(guide=op.guide)
+    if op.origin not in ("library", "blank", "record"):
         _derive(draft, "follow_ups", key)
 
 

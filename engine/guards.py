@@ -11,6 +11,7 @@ from engine.figures import echoes, invented, presumed
 from engine.judge import same_question
 from engine.proposal import Operation, Refusal
 from engine.records import Question
+from engine.table import columns
 
 LONGEST_QUESTION = 280
 LONGEST_SUGGESTION = 400
@@ -26,15 +27,28 @@ class Instead:
 
 
 Verdict = Refusal | Instead | None
-ID_FIELDS = ("finding", "question", "source", "target", "keep", "drop", "central", "parent_id", "rests_on")
+ID_FIELDS = (
+    "finding",
+    "question",
+    "source",
+    "target",
+    "keep",
+    "drop",
+    "central",
+    "parent_id",
+    "rests_on",
+    "option",
+    "criterion",
+    "condition",
+)
 
 
 def ids_exist(op: Operation, draft: Draft) -> Verdict:
     case = draft.case
-    tables = {"finding": case.findings, "central": case.findings, "rests_on": case.findings}
+    tables = dict.fromkeys(("finding", "central", "rests_on", "criterion", "condition"), case.findings)
     for name in ID_FIELDS:
         value = getattr(op, name, None)
-        table = case.nodes if name in ("source", "target") else tables.get(name, case.questions)
+        table = case.nodes if name in ("source", "target", "option") else tables.get(name, case.questions)
         for key in value if isinstance(value, tuple) else [value]:
             if key is not None and key not in table:
                 return Refusal(code="unknown_id", detail=f"The case has nothing called {key[:40]!r} for {name}.")
@@ -220,6 +234,27 @@ def no_closure_without_the_person(op: ops.RecordChoice, draft: Draft) -> Verdict
     return None
 
 
+def limit_is_firm(op: ops.MarkStance, draft: Draft) -> Verdict:
+    """A guess, a ranking or a file's words are no hard limit, unless the person marks them so."""
+    finding = draft.case.findings[op.finding]
+    if op.by != "person" and op.stance == "limit" and finding.commitment != "firm":
+        return Instead(op.model_copy(update={"stance": "wish"}))
+    return None
+
+
+def place_is_in_the_table(op: ops.PlaceFinding, draft: Draft) -> Verdict:
+    case = draft.case
+    if op.option == op.finding or op.option not in (column.id for column in columns(case)):
+        return Refusal(code="no_target", detail=f"{op.option} is not a column of the table.")
+    if op.criterion and (op.criterion == op.finding or case.findings[op.criterion] not in case.criteria()):
+        return Refusal(code="no_target", detail=f"{op.criterion} is not a row of the table.")
+    return None
+
+
+def there_is_a_decision(op: ops.SetReview, draft: Draft) -> Verdict:
+    return None if draft.case.decided else Refusal(code="no_target", detail="No decision is recorded.")
+
+
 def merge_joins_two(op: ops.MergeQuestions, draft: Draft) -> Verdict:
     if draft.case.questions[op.keep].same_as != op.drop:
         return Refusal(code="no_target", detail=f"{op.keep} is not the same question as {op.drop}.")
@@ -242,7 +277,7 @@ def _repeated(text: str, questions: list[Question]) -> Question | None:
 
 
 def _put(draft: Draft) -> list[Question]:
-    return [question for question in draft.case.live_questions() if question.origin != "contradiction"]
+    return [question for question in draft.case.live_questions() if question.origin not in ("contradiction", "record")]
 
 
 def _duplicate(twin: Question) -> Refusal:
@@ -266,6 +301,9 @@ _GUARDS: dict[type, tuple[Guard, ...]] = _OPEN_TO_MODELS | {
     ops.SetDisposition: (disposition_has_a_subject,),
     ops.CorrectFinding: (correction_has_a_source,),
     ops.RecordChoice: (no_closure_without_the_person,),
+    ops.MarkStance: (limit_is_firm,),
+    ops.PlaceFinding: (place_is_in_the_table,),
+    ops.SetReview: (there_is_a_decision,),
     ops.MergeQuestions: (merge_joins_two,),
     ops.UndoTurn: (there_is_a_turn_to_undo,),
 }

@@ -1,11 +1,12 @@
 """The questions of meaning that the engine puts to the reader. The same texts always get the same verdict."""
 
 from collections.abc import Sequence
+from datetime import date
 from typing import Protocol
 
 from engine.reading import Reading
 from engine.records import Finding, Question
-from engine.vocabulary import Relation, Route
+from engine.vocabulary import Outcome, Relation, Route, Side, Stance
 
 # Only this many candidates get a full reading, which keeps a turn's cost flat.
 SHORTLIST = 3
@@ -26,9 +27,29 @@ class Judge(Protocol):
 
     def faithful(self, said: str, sentence: str) -> bool: ...
 
+    def stance(self, question: str | None, statement: str) -> Stance: ...
+
+    def bearings(self, options: Sequence[str], statement: str) -> list[Side | None]: ...
+
+    def measured(self, criteria: Sequence[str], statement: str) -> int | None: ...
+
+    def outcomes(self, conditions: Sequence[str], statement: str) -> list[Outcome]: ...
+
+    def relevant(self, concerns: Sequence[str], passages: Sequence[str], limit: int) -> list[int]: ...
+
     def is_word(self, word: str) -> bool: ...
 
     def shortlist(self, text: str, others: Sequence[str], limit: int) -> list[int]: ...
+
+
+class Calendar(Protocol):
+    """The engine has no clock."""
+
+    @property
+    def today(self) -> date: ...
+
+    def find(self, text: str) -> date | None:
+        """The day to come that the text names, if any."""
 
 
 def nearest_questions(judge: Judge, text: str, questions: Sequence[Question]) -> list[Question]:

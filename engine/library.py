@@ -34,6 +34,28 @@ class Plan(Frozen):
     """Covered or set aside before a case can end."""
     further: tuple[str, ...]
     """Asked only if the person wants to go on after that."""
+    beside_a_guide: tuple[str, ...] = ()
+    """The core, when a guide asks the rest in the situation's own terms."""
+
+
+class GuideQuestion(Frozen):
+    topic: str
+    route: Route
+    covers: str | None
+    """The general angle that it makes needless."""
+    text: str
+    why: str
+    help: str
+
+
+class Guide(Frozen):
+    """What a good adviser asks about one kind of situation, best first."""
+
+    id: str
+    pattern: Pattern
+    description: str
+    openings: tuple[str, ...]
+    questions: tuple[GuideQuestion, ...]
 
 
 class Library(Frozen):
@@ -47,10 +69,17 @@ class Library(Frozen):
         return wordings[turn % len(wordings)].format(**values)
 
     def question(
-        self, angle: str, pattern: Pattern, origin: Origin = "library", *raised_by: Finding, parent: str | None = None
+        self,
+        angle: str,
+        pattern: Pattern,
+        origin: Origin = "library",
+        *raised_by: Finding,
+        parent: str | None = None,
+        option: str = "",
     ) -> AddQuestion:
         entry = self.angles[angle]
-        quotes = dict(zip(("quote", "other"), (quoted(finding.proposition) for finding in raised_by), strict=False))
+        quotes = dict(zip(("quote", "other"), map(subject, raised_by), strict=False))
+        quotes["option"] = quoted(option)
         return AddQuestion(
             text=entry.text.format(**quotes),
             label=(entry.label or entry.text).format(**quotes),
@@ -66,6 +95,17 @@ class Library(Frozen):
             rests_on=tuple(finding.id for finding in raised_by),
         )
 
+    def guided(self, guide: Guide, entry: GuideQuestion, pattern: Pattern, turn: int) -> AddQuestion:
+        return AddQuestion(
+            **entry.model_dump(exclude={"covers"}),
+            label=entry.text,
+            plain=self.phrase("again", turn, question=entry.text),
+            pattern=pattern,
+            origin="library",
+            angle=entry.covers or f"own_{entry.route}",
+            guide=guide.id,
+        )
+
 
 class Quotation(str):
     """In a template, `{quote:.}` ends a sentence: it adds a full stop unless the quotation brings its own."""
@@ -78,6 +118,17 @@ def quoted(words: str) -> Quotation:
     return Quotation(f"“{' '.join(words.split()).rstrip(',;')}”")
 
 
+def subject(finding: Finding) -> Quotation:
+    """A finding's words, with the file that they are from."""
+    words = quoted(finding.proposition)
+    return Quotation(f"{words} ({finding.attribution})") if finding.attribution else words
+
+
 def cited(finding: Finding) -> str:
     """A finding with its question, since "Yes." means nothing alone."""
-    return f"{finding.question} {quoted(finding.proposition)}" if finding.question else quoted(finding.proposition)
+    return f"{finding.question} {subject(finding)}" if finding.question else subject(finding)
+
+
+def briefly(finding: Finding) -> str:
+    """With its question only where the words cannot stand alone."""
+    return cited(finding) if finding.is_bare else subject(finding)

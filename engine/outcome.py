@@ -3,7 +3,7 @@
 from typing import Any
 
 from engine.assessment import Assessment
-from engine.behaviours import Choice, Reply, joined
+from engine.behaviours import Choice, Reply, joined, notice, plan_button
 from engine.case import Pending, difference, revise
 from engine.draft import Draft
 from engine.overview import topics
@@ -12,7 +12,7 @@ from engine.proposal import GraphUpdateProposal
 from engine.records import Question, Understanding
 from engine.selection import case_status
 from engine.signals import Signals, verdict
-from engine.steps import Do
+from engine.steps import Attach, Do
 from engine.turn_record import Addressed, PutQuestion, Surfaced, TurnRecord, UnderstandingText
 from engine.understanding import compose
 
@@ -39,15 +39,19 @@ def conclude(
     return TurnRecord(
         case_id=case.id,
         turn=case.turn,
-        step=draft.step,
+        step=Attach(attach=draft.step.attach) if isinstance(draft.step, Attach) else draft.step,
         behaviour=reply.behaviour,
         rule=selection.rule,
         preempted=selection.preempted,
         policy=policy,
-        reply=joined(reply.lead, "" if offer else wording or "", by="\n\n"),
+        reply=joined(notice(draft), reply.lead, "" if offer else wording or "", by="\n\n"),
         question=put if reply.puts == "question" else None,
         offer=offer,
-        choices=(*([Choice(label=offer.text, step=Do(do="next"))] if offer else []), *reply.choices),
+        choices=(
+            *([Choice(label=offer.text, step=Do(do="next"))] if offer else []),
+            *reply.choices,
+            *plan_button(draft),
+        ),
         reading=verdict(draft),
         spans=draft.spans,
         addressed=addressed,

@@ -4,12 +4,13 @@ Where an operation takes an id, `s2` stands for the finding made from span 2 of 
 library angle for its question.
 """
 
+from datetime import date
 from typing import Annotated, Literal
 
 from pydantic import Field, JsonValue
 
 from engine.records import Origin
-from engine.vocabulary import Disposition, EdgeKind, Firmness, Frozen, Pattern, Route, SpanKind
+from engine.vocabulary import Disposition, EdgeKind, Firmness, Frozen, Pattern, Route, Side, SpanKind, Stance
 
 Author = Literal["person", "engine", "model"]
 
@@ -83,6 +84,10 @@ class AddQuestion(Authored):
     topic: str
     origin: Origin
     angle: str
+    guide: str | None = None
+    help: str = ""
+    cell: tuple[str, str] | None = None
+    minor: bool = False
     broad: bool = False
     parent_id: str | None = None
     rests_on: tuple[str, ...] = ()
@@ -129,6 +134,49 @@ class RecordChoice(Authored):
     """A decision, rather than a lean."""
 
 
+class MarkStance(Authored):
+    op: Literal["mark_stance"] = "mark_stance"
+    finding: str
+    stance: Stance
+
+
+class PlaceFinding(Authored):
+    """Put a quotation in the table, or with no side, take it out of that column."""
+
+    op: Literal["place_finding"] = "place_finding"
+    finding: str
+    option: str
+    side: Side | None
+    criterion: str | None = None
+
+
+class SettleCondition(Authored):
+    """News of something that would change their mind."""
+
+    op: Literal["settle_condition"] = "settle_condition"
+    finding: str
+    condition: str
+    met: bool
+
+
+class CoverQuestion(Authored):
+    op: Literal["cover_question"] = "cover_question"
+    question: str
+    finding: str
+
+
+class PlanQuestion(Authored):
+    op: Literal["plan_question"] = "plan_question"
+    question: str
+    who: str | None
+    due: date | None
+
+
+class SetReview(Authored):
+    op: Literal["set_review"] = "set_review"
+    review_on: date
+
+
 class UndoTurn(Authored):
     op: Literal["undo_turn"] = "undo_turn"
 
@@ -148,6 +196,12 @@ Operation = Annotated[
     | MergeQuestions
     | SetSituation
     | RecordChoice
+    | MarkStance
+    | PlaceFinding
+    | SettleCondition
+    | CoverQuestion
+    | PlanQuestion
+    | SetReview
     | UndoTurn,
     Field(discriminator="op"),
 ]

@@ -1,6 +1,7 @@
 """What a case keeps apart. A finding, question or interpretation shares its id with its node in the graph."""
 
 import hashlib
+from datetime import date
 from typing import Literal, Self
 
 from engine.vocabulary import (
@@ -15,13 +16,16 @@ from engine.vocabulary import (
     QuestionStatus,
     Route,
     SpanKind,
+    Stance,
 )
 
-Origin = Literal["library", "person", "doubt", "condition", "contradiction", "comparability", "lean", "model"]
+Origin = Literal[
+    "library", "person", "doubt", "condition", "contradiction", "comparability", "lean", "blank", "record", "model"
+]
 
 
 class Source(Frozen):
-    """The person's words, verbatim. Assistant text is never a source."""
+    """The person's words or a file's text, verbatim. Assistant text is never a source."""
 
     id: str
     """The SHA-256 of the text."""
@@ -29,8 +33,8 @@ class Source(Frozen):
     text: str
 
     @classmethod
-    def of(cls, text: str) -> Self:
-        return cls(id=hashlib.sha256(text.encode()).hexdigest(), text=text)
+    def of(cls, text: str, type: Literal["user_input", "document"] = "user_input") -> Self:
+        return cls(id=hashlib.sha256(text.encode()).hexdigest(), type=type, text=text)
 
 
 class Contribution(Frozen):
@@ -73,6 +77,17 @@ class Finding(Frozen):
     correction_id: str | None = None
     """The source of the latest correction."""
     corrected_turn: int | None = None
+    document: str | None = None
+    """The name of the file that it is from. Such a finding is only ever a reported claim."""
+    page: int | None = None
+    stance: Stance = "plain"
+    """A wish or a limit is a criterion."""
+    news: tuple[str, bool] | None = None
+    """For what would change their mind: the latest finding that settles it, and whether that meets it."""
+
+    @property
+    def attribution(self) -> str | None:
+        return f"{self.document}, page {self.page}" if self.document and not self.correction_id else None
 
     @property
     def eligible(self) -> bool:
@@ -115,6 +130,12 @@ class Question(Frozen):
     origin: Origin
     angle: str
     """The library entry behind it."""
+    guide: str | None = None
+    """The situation guide that it is from, if any."""
+    help: str = ""
+    """How to find out, where that differs from its angle's."""
+    cell: tuple[str, str] | None = None
+    """The option and the criterion whose blank it would fill."""
     broad: bool = False
     """So general that almost anything could pass for its answer, or for the same question."""
     turn: int
@@ -130,10 +151,18 @@ class Question(Frozen):
     misses: int = 0
     """How often it was put and left unanswered."""
     hold: Literal["parked", "reopened"] | None = None
+    covered_by: str | None = None
+    """A finding that made it needless before it was asked."""
+    who: str | None = None
+    """Who or what could tell them, in their words."""
+    due: date | None = None
     status: QuestionStatus = "open"
     """Derived in `engine.settle`, and nowhere else."""
     dormant: bool = False
-    """Derived: what raised it has been left out or corrected."""
+    """Derived: what raised it has been left out or corrected, or it is no longer needed."""
+
+    minor: bool = False
+    """Worth asking only if they want to go on."""
 
     @property
     def wording(self) -> str:
@@ -141,8 +170,8 @@ class Question(Frozen):
 
     @property
     def optional(self) -> bool:
-        """A model's suggestion holds no ending back until it has been asked."""
-        return self.origin == "model" and not self.asked
+        """A model's suggestion, or a minor question, holds no ending back until it has been asked."""
+        return (self.origin == "model" or self.minor) and not self.asked
 
 
 class Provenance(Frozen):
@@ -201,3 +230,13 @@ class Understanding(Frozen):
         if self.prose:
             return " ".join(line.text for line in self.prose)
         return "\n\n".join("\n".join([s.lead, *(f"• {line.text}" for line in s.lines)]) for s in self.sections)
+
+
+class Decision(Frozen):
+    """A confirmed choice, under its finding's id. Its reasons, risks and outcome are answers to its own questions."""
+
+    id: str
+    made_on: date
+    review_on: date
+    believed: tuple[Section, ...]
+    """The understanding when it was made. Nothing later changes it."""

@@ -1,15 +1,17 @@
 """Serves what the person asked for, ahead of the policy: a reason, help, advice, a confirmation, a button, a crisis."""
 
-from engine.behaviours import Choice, Reply, asking, carry_on, heard, joined, offering, say, summarise
+from engine.advice import advice
+from engine.behaviours import Choice, Reply, asking, carry_on, clarify, heard, joined, offering, say, summarise
 from engine.commitment import PLAIN_WORDS
 from engine.corrections import candidates
+from engine.decision import decision_record, record_sections, spoken
 from engine.draft import Draft
 from engine.effects import short
-from engine.library import cited, quoted
-from engine.records import Finding, Question
+from engine.library import quoted
+from engine.proposal import PlanQuestion
+from engine.records import Finding, Question, Section, Understanding
 from engine.selection import next_question
-from engine.steps import Action, Ask, Do
-from engine.understanding import qualified, standing
+from engine.steps import Action, Ask, Attach, Do
 
 
 def request(draft: Draft) -> str | None:
@@ -17,8 +19,12 @@ def request(draft: Draft) -> str | None:
     intent = draft.intent
     if isinstance(draft.step, Ask):
         return "own_question"
+    if isinstance(draft.step, Attach):
+        return "attach"
     if draft.action:
         return draft.action
+    if draft.asked and draft.asked.origin == "record" and draft.answer and intent == "answer":
+        return "decision_record"
     if intent == "crisis" or (draft.case.frame.pattern and not draft.is_opening and _needs_serving(draft)):
         return intent
     if intent in ("ask_why", "ask_plain", "chitchat") and draft.asked:
@@ -38,6 +44,10 @@ def respond(draft: Draft) -> Reply:
     match request(draft):
         case "own_question":
             return _own_question(draft, draft.case.questions[draft.target or ""])
+        case "attach":
+            return _attached(draft)
+        case "decision_record":
+            return carry_on(draft) if next_question(draft.case) else summarise(draft)
         case "crisis":
             way_on = Choice(label=say(draft, "button_come_back"), step=Do(do="next"))
             return Reply(behaviour="pause", lead=say(draft, "crisis"), choices=(way_on,))
@@ -48,7 +58,7 @@ def respond(draft: Draft) -> Reply:
         case "correct":
             return _which_correction(draft)
         case "ask_advice":
-            return offering(draft, "summarise", _suggested(draft) or _advice(draft), _still_in_hand(draft))
+            return offering(draft, "summarise", _suggested(draft) or advice(draft), _still_in_hand(draft))
         case "ask_help":
             return _help(draft)
         case "ask_why" | "ask_plain":
@@ -59,7 +69,9 @@ def respond(draft: Draft) -> Reply:
 
 def _still_in_hand(draft: Draft) -> Question | None:
     question = draft.case.in_hand
-    return question if question and question.status == "open" and not question.dormant else None
+    if question is None or (draft.case.decided and not draft.before.decided):
+        return None
+    return question if question.status == "open" and not question.dormant else None
 
 
 def _resume(draft: Draft, lead: str) -> Reply:
@@ -94,30 +106,17 @@ def _suggested(draft: Draft) -> str:
 
 def _help(draft: Draft) -> Reply:
     about = draft.asked or draft.case.questions.get(draft.before.frame.last_addressed or "")
-    stock = draft.library.angles[about.angle if about else "own_evidence"].help
+    stock = (about and about.help) or draft.library.angles[about.angle if about else "own_evidence"].help
     lead = _suggested(draft) or joined(say(draft, "suggestion", help=stock), say(draft, "help_limit"))
     return _resume(draft, lead)
 
 
-def _advice(draft: Draft) -> str:
-    """What their own statements come to. It adds nothing to them."""
-    case = draft.case
-    findings = [finding for finding in standing(case) if finding.id != case.frame.central_id]
-    lean = case.eligible(case.frame.lean_id)
-
-    def listed(name: str, chosen: list[Finding]) -> str:
-        lines = [f"• {qualified(cited(finding), finding)}" for finding in chosen if finding != lean][-3:]
-        return "\n".join([say(draft, name), *lines]) if lines else ""
-
-    unsettled = [q for status in ("to_find_out", "tentative") for q in case.live_questions() if q.status == status]
-    check = next(iter(unsettled), None) or next_question(case)
-    return joined(
-        say(draft, "advice_lean", quote=quoted(lean.proposition)) if lean else say(draft, "advice_even"),
-        listed("advice_wants", [f for f in findings if f.kind == "want" and f.commitment != "unsure"]),
-        listed("advice_guesses", [f for f in findings if f.kind != "want" and f.commitment in ("hedged", "reported")]),
-        say(draft, "advice_check", question=quoted(check.label.rstrip("?"))) if check else "",
-        by="\n\n",
-    )
+def _attached(draft: Draft) -> Reply:
+    assert isinstance(draft.step, Attach)
+    name, count = quoted(draft.step.attach), len(draft.findings)
+    lead = say(draft, ("attached_nothing", "attached_one", "attached")[min(count, 2)], file=name, count=str(count))
+    urgent = any(question.origin in ("contradiction", "lean") for question in draft.surfaced)
+    return clarify(draft, lead) if urgent else _resume(draft, lead)
 
 
 def _decision(draft: Draft) -> Finding | None:
@@ -170,6 +169,8 @@ def _acted(draft: Draft, action: Action) -> Reply:
     case, target = draft.case, draft.target or ""
     if action == "summarise":
         return summarise(draft)
+    if action == "advise":
+        return offering(draft, "summarise", advice(draft), _still_in_hand(draft))
     if action == "next":
         return _next(draft)
     if action == "undo":
@@ -178,7 +179,9 @@ def _acted(draft: Draft, action: Action) -> Reply:
         return _resume(draft, say(draft, f"cannot_{action}"))
     if action == "confirm":
         return summarise(draft)
-    if action in ("reopen", "focus", "merge"):
+    if action in ("plan", "set_review", "review"):
+        return _dated(draft, action, target)
+    if action in ("reopen", "focus", "merge", "fill"):
         question = case.questions[target]
         return asking(question, say(draft, f"did_{action}"), wording=question.text)
     if action == "done":
@@ -188,18 +191,37 @@ def _acted(draft: Draft, action: Action) -> Reply:
     finding = case.findings.get(target)
     words = quoted(finding.proposition if finding else case.interpretations[target].added)
     firmness = PLAIN_WORDS[finding.commitment] if finding else ""
-    lead = say(draft, f"did_{action}", quote=words, firmness=firmness)
+    name = f"did_mark_{finding.stance}" if finding and action == "mark" else f"did_{action}"
+    lead = say(draft, name, quote=words, firmness=firmness)
     if action == "correct" and draft.reading and case.frame.last_behaviour != "acknowledge":
         return offering(draft, "acknowledge", lead, _still_in_hand(draft))
     return _resume(draft, lead)
 
 
+def _dated(draft: Draft, action: Action, target: str) -> Reply:
+    record, question = decision_record(draft.case), draft.case.questions.get(target)
+    if question is None:
+        assert record
+        return _resume(draft, say(draft, "did_set_review", date=spoken(record.review_on)))
+    if record and action == "review":
+        then = Section(lead=say(draft, "believed_then"))
+        sections = (*record_sections(record, draft.library), then, *record.believed)
+        return asking(question, Understanding(sections=sections).text, wording=question.text)
+    if not any(isinstance(op, PlanQuestion) for op in draft.accepted):
+        lead = say(draft, "plan_for", question=question.label)
+        return Reply(behaviour="clarify", lead=lead, question_id=target, puts="plan", wording=say(draft, "plan"))
+    lead = say(draft, "did_plan_dated", date=spoken(question.due)) if question.due else say(draft, "did_plan")
+    return carry_on(draft, lead) if draft.is_message else _resume(draft, lead)
+
+
 def _next(draft: Draft) -> Reply:
     pending = draft.before.frame.pending
-    if pending.kind in ("offer", "correction"):
+    if pending.kind in ("offer", "correction", "plan"):
         return _resume(draft, "")
     if pending.kind == "confirmation":
         return _resume(draft, say(draft, "not_decided"))
+    if draft.case.decided and next_question(draft.case) is None:
+        return summarise(draft)
     if next_question(draft.case) is None:
-        return offering(draft, "summarise", _advice(draft))
+        return offering(draft, "summarise", advice(draft))
     return carry_on(draft, say(draft, "skipped") if pending.kind == "question" else "")

@@ -33,6 +33,8 @@ def open_questions(case: Case) -> list[Question]:
 def _tier(case: Case, question: Question, raised: bool) -> int:
     fresh = case.turn - question.turn <= 1
     favoured = question.favoured is not None and case.turn - question.favoured[0] <= 1
+    if question.origin == "record":
+        return -1
     if question.origin == "contradiction" or question.angle == "most_pressing":
         return 0
     if question.origin in ("person", "lean") or question.hold == "reopened":
@@ -43,7 +45,9 @@ def _tier(case: Case, question: Question, raised: bool) -> int:
         return 3
     if raised or question.origin in ("doubt", "condition", "comparability"):
         return 4
-    return 6 if question.optional else 5
+    if question.optional or question.origin == "blank":
+        return 8 if question.optional else 7
+    return 5 if question.guide else 6
 
 
 def _passed_over(case: Case, question: Question) -> bool:
@@ -53,12 +57,13 @@ def _passed_over(case: Case, question: Question) -> bool:
 
 
 def next_question(case: Case) -> Question | None:
-    return next(iter(open_questions(case)), None)
+    return next(iter(required(case) if case.decided else open_questions(case)), None)
 
 
 def required(case: Case) -> list[Question]:
-    """The open questions that hold an ending back."""
-    return [question for question in open_questions(case) if not question.optional]
+    """The open questions that hold an ending back. After a decision, only its record's and the person's own do."""
+    waiting = [question for question in open_questions(case) if not question.optional]
+    return [q for q in waiting if q.origin in ("record", "person") or q.hold] if case.decided else waiting
 
 
 def exhausted(case: Case) -> list[Question]:

@@ -22,7 +22,11 @@ _UNKNOWNS: dict[QuestionStatus, Verdict] = {
 def earned_status(case: Case, question: Question) -> QuestionStatus:
     """The status that its answers give it, whatever the person has pressed."""
     answer = case.latest_answer(question)
-    return status_after(most_cautious(f.commitment for f in answer), question.route) if answer else "open"
+    if not answer:
+        return "open"
+    status = status_after(most_cautious(f.commitment for f in answer), question.route)
+    # "Not very sure" is a whole answer to how sure they are.
+    return "tentative" if status == "open" and question.origin == "record" else status
 
 
 def superseded(case: Case) -> set[str]:
@@ -31,13 +35,14 @@ def superseded(case: Case) -> set[str]:
 
 
 def settle(case: Case) -> None:
+    ends = {(edge.source, edge.target) for edge in case.edges.values()}
     for question in case.questions.values():
         status = earned_status(case, question)
         if question.hold == "reopened":
             status = "open"
         elif question.hold == "parked" and status != "answered":
             status = "parked"
-        revise(case.questions, question.id, status=status, dormant=_dormant(case, question))
+        revise(case.questions, question.id, status=status, dormant=_dormant(case, question, ends))
     for node in case.nodes.values():
         if (excluded := _excluded(case, node)) != node.excluded:
             revise(case.nodes, node.id, excluded=excluded)
@@ -48,9 +53,18 @@ def settle(case: Case) -> None:
             revise(case.nodes, node.id, status=status_now, confidence=confidence)
 
 
-def _dormant(case: Case, question: Question) -> bool:
+def _dormant(case: Case, question: Question, ends: set[tuple[str, str]]) -> bool:
     if question.origin == "library":
-        return False
+        return case.eligible(question.covered_by) is not None
+    if question.origin == "record" and question.rests_on != (case.frame.decision_id,):
+        return True
+    if question.cell:
+        option, criterion = question.cell
+        if _excluded(case, case.nodes[option]) or case.findings[criterion].stance not in ("limit", "wish"):
+            return True
+        placed = (key for key, end in ends if end == criterion and (key, option) in ends)
+        if not question.answers and any(map(case.eligible, placed)):
+            return True
     grounds = [case.findings[key] for key in question.rests_on]
     return any(not finding.eligible or _corrected_since(finding, question.turn) for finding in grounds)
 

@@ -138,7 +138,7 @@ def changes(draft: Draft) -> tuple[ChangeKind, ...]:
 
 def pulses(draft: Draft) -> tuple[Pulse, ...]:
     earlier = draft.case.frame.pulses
-    if draft.is_opening or not draft.findings:
+    if draft.is_opening or not draft.findings or not draft.is_message:
         return earlier
     ties = [op for op in draft.accepted if isinstance(op, ops.AddEdge) and op.by == "engine" and op.kind == "other"]
     repeats = {op.source for op in ties}

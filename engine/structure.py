@@ -45,7 +45,29 @@ def situation(draft: Draft) -> Iterator[Operation]:
     stated = [finding for finding in draft.findings if finding.kind == "choice"] or draft.findings
     central = max(stated, key=lambda finding: len(span.options) if (span := draft.span_of(finding.id)) else 0)
     yield ops.SetSituation(pattern=pattern, central=None if pattern == "prioritisation" else central.id)
-    yield from angles(draft, draft.library.plans[pattern].core)
+    plan = draft.library.plans[pattern]
+    yield from guided(draft)
+    yield from angles(draft, plan.beside_a_guide if draft.guide else plan.core)
+
+
+def guided(draft: Draft) -> Iterator[Operation]:
+    """A guide's questions, apart from any whose general angle has been asked already."""
+    guide, case = draft.guide, draft.case
+    if guide is None or case.frame.pattern is None or case.frame.guide == guide.id:
+        return
+    done = {question.angle for question in case.live_questions() if question.asked and not question.guide}
+    for place, entry in enumerate(guide.questions):
+        if entry.covers not in done:
+            yield draft.library.guided(guide, entry, case.frame.pattern, place)
+
+
+def covered(draft: Draft) -> Iterator[Operation]:
+    """A guide's question is not asked if they have just told us. Nothing is recorded as its answer."""
+    for finding in [f for f in draft.findings if is_claim(f) and not f.is_bare and not f.document][:MOST_DOUBTS]:
+        waiting = [q for q in draft.case.live_questions() if q.guide and not q.asked and q.status == "open"]
+        near = nearest_questions(draft.judge, finding.quote, [q for q in waiting if q != draft.asked])[:2]
+        for index in draft.judge.answered_by(finding.quote, [question.label for question in near])[:1]:
+            yield ops.CoverQuestion(question=near[index].id, finding=finding.id)
 
 
 def angles(draft: Draft, names: tuple[str, ...]) -> Iterator[Operation]:
@@ -74,7 +96,11 @@ def _waiting(draft: Draft, finding: Finding) -> list[Question]:
     """The questions that a volunteered statement is tried against."""
     unsettled = [q for q in draft.case.live_questions() if q.status != "answered" and not q.broad]
     if draft.is_opening:
-        return [question for question in unsettled if draft.library.angles[question.angle].in_openings]
+        return [
+            question
+            for question in unsettled
+            if draft.library.angles[question.angle].in_openings and not question.guide
+        ]
     others = [question for question in unsettled if not (draft.asked and question.id == draft.asked.id)]
     return nearest_questions(draft.judge, finding.quote, others)[:2]
 
@@ -86,17 +112,17 @@ def doubts(draft: Draft) -> Iterator[Operation]:
             if finding.id not in twin.answers:
                 yield ops.AddEdge(source=finding.id, target=twin.id, kind="other")
         else:
-            yield _follow_up(draft, f"doubt_{draft.judge.route(finding.quote)}", "doubt", finding)
+            yield follow_up(draft, f"doubt_{draft.judge.route(finding.quote)}", "doubt", finding)
 
 
 def condition(draft: Draft) -> Iterator[Operation]:
     """One follow-up a turn, and none on the answer to another, or the thread would never end."""
-    if draft.intent == "lean" or (draft.asked and draft.asked.origin in ("condition", "lean")):
+    if draft.intent == "lean" or (draft.asked and draft.asked.origin in ("condition", "lean", "record")):
         return
     known = {draft.case.findings[key].quote for q in draft.before.live_questions() for key in q.rests_on}
     for finding in (*draft.answer, *draft.findings):
         if finding.commitment == "conditional" and finding.quote not in known:
-            yield _follow_up(draft, "condition", "condition", finding)
+            yield follow_up(draft, "condition", "condition", finding)
             return
 
 
@@ -105,8 +131,8 @@ def lean(draft: Draft) -> Iterator[Operation]:
         span = draft.span_of(finding.id)
         if span and (span.intent == "lean" or (span.intent == "decide" and finding.commitment != "firm")):
             yield ops.RecordChoice(finding=finding.id, final=False)
-            if not any(question.origin == "lean" for question in draft.case.live_questions()):
-                yield _follow_up(draft, "change_mind", "lean", finding)
+            if not any(question.angle == "change_mind" for question in draft.case.live_questions()):
+                yield follow_up(draft, "change_mind", "lean", finding)
             return
 
 
@@ -114,15 +140,19 @@ def relations(draft: Draft) -> Iterator[Operation]:
     if draft.asked and draft.asked.origin in ("contradiction", "comparability"):
         yield from _outcome_of_check(draft, draft.asked)
         return
+    if draft.asked and draft.asked.origin == "record":
+        return
     # An answer to a follow-up only enlarges on the words that raised it.
     gone = superseded(draft.before) | set(draft.asked.rests_on if draft.asked else ())
-    earlier = [f for f in draft.before.eligible_findings() if _is_claim(f) and f.id not in gone]
+    earlier = [
+        f for f in draft.before.eligible_findings() if is_claim(f) and f.id not in gone and f.stance != "tipping"
+    ]
     is_puzzle = draft.case.frame.pattern == "diagnosis"
     causes = [finding for finding in earlier if is_puzzle and finding.kind == "cause"][-SHORTLIST:]
-    for finding in [finding for finding in draft.findings if _is_claim(finding)][:SHORTLIST]:
-        nearest = nearest_findings(draft.judge, _claim(finding), earlier)[:2]
+    for finding in [f for f in draft.findings if is_claim(f)][: SHORTLIST if draft.is_message else MOST_COMPARED]:
+        nearest = nearest_findings(draft.judge, claim(finding), earlier)[:2]
         others = list({other.id: other for other in (*nearest, *causes)}.values())
-        verdicts = draft.judge.relate([_claim(other) for other in others], _claim(finding))
+        verdicts = draft.judge.relate([claim(other) for other in others], claim(finding))
         for other, relation in zip(others, verdicts, strict=True):
             yield from _tie(draft, other, finding, "repeats" if _verbatim(other, finding) else relation)
 
@@ -145,12 +175,12 @@ def _verbatim(old: Finding, new: Finding) -> bool:
     return old.proposition == new.proposition and (old.question == new.question or not new.is_bare)
 
 
-def _claim(finding: Finding) -> str:
+def claim(finding: Finding) -> str:
     """What the reader compares. A question that itself quotes the person would be taken for part of the claim."""
     return finding.proposition if "“" in (finding.question or "") else finding.in_context
 
 
-def _is_claim(finding: Finding) -> bool:
+def is_claim(finding: Finding) -> bool:
     return finding.commitment in POSITIONS and finding.kind not in ("choice", "option", "doubt")
 
 
@@ -159,16 +189,17 @@ def conflict(draft: Draft, old: Finding, new: Finding) -> Iterator[Operation]:
         # Rival explanations stand side by side, and a fact against one weakens it.
         if new.kind != "cause":
             yield ops.AddEdge(source=new.id, target=old.id, kind="weakens")
-    elif old.target_id and old.target_id == new.target_id and old.commitment not in HELD:
+    elif old.target_id and old.target_id == new.target_id and old.commitment not in HELD and not new.document:
         yield ops.AddEdge(source=new.id, target=old.id, kind="updates")
     elif not _already_checking(draft, "contradiction", old, new):
         yield ops.AddEdge(source=new.id, target=old.id, kind="contradicts")
-        yield _follow_up(draft, "contradiction", "contradiction", old, new)
+        angle = "file_differs" if old.attribution or new.attribution else "contradiction"
+        yield follow_up(draft, angle, "contradiction", old, new)
 
 
 def comparability_check(draft: Draft, first: Finding, second: Finding) -> Iterator[Operation]:
     if not _already_checking(draft, "comparability", first, second):
-        yield _follow_up(draft, "comparability", "comparability", first, second)
+        yield follow_up(draft, "comparability", "comparability", first, second)
 
 
 def _already_checking(draft: Draft, origin: Origin, *pair: Finding) -> bool:
@@ -192,7 +223,7 @@ def _outcome_of_check(draft: Draft, check: Question) -> Iterator[Operation]:
         yield ops.AddEdge(source=answer[0].id, target=against[0].id, kind="updates")
 
 
-def _follow_up(draft: Draft, angle: str, origin: Origin, *raised_by: Finding) -> ops.AddQuestion:
+def follow_up(draft: Draft, angle: str, origin: Origin, *raised_by: Finding) -> ops.AddQuestion:
     parent = draft.asked if origin != "lean" else None
     pattern = "comparability_check" if origin == "comparability" else draft.case.frame.pattern or "decision"
     op = draft.library.question(angle, pattern, origin, *raised_by, parent=parent.id if parent else None)

@@ -33,8 +33,10 @@ def _without_withdrawn(case: Case, finding: Finding) -> Finding | None:
     return None if finding.polarity or finding.commitment == "unsure" else finding.model_copy(update={"question": None})
 
 
-def compose(case: Case, library: Library) -> tuple[Section, ...]:
-    findings = standing(case)
+def compose(case: Case, library: Library, without: str | None = None) -> tuple[Section, ...]:
+    # The answers that make up a decision's record are shown there.
+    apart = {key for question in case.questions.values() if question.origin == "record" for key in question.answers}
+    findings = [finding for finding in standing(case) if finding.id != without and finding.id not in apart]
     left = {finding.id: finding for finding in findings}
 
     def say(name: str, **values: str) -> str:
@@ -62,10 +64,14 @@ def compose(case: Case, library: Library) -> tuple[Section, ...]:
     if causes := [left.pop(f.id) for f in positions if f.kind == "cause" and f.id in left]:
         lines = tuple(_explanation(case, cause, library) for cause in causes[-MOST_LINES:])
         sections.append(Section(lead=say("explanations"), lines=lines))
-    wants = [f for f in findings if (f.kind == "want" and f.commitment == "firm") or f.commitment == "relative"]
+    sections += section("tipping", [f for f in findings if f.stance == "tipping"])
+    firm_wants = [f for f in findings if f.commitment == "firm" and (f.kind == "want" or f.stance != "plain")]
+    sections += section("limits", [f for f in firm_wants if f.stance == "limit"])
+    wants = [*firm_wants, *(f for f in findings if f.commitment == "relative")]
     sections += section("wants", wants, qualify=True)
     sections += section("firm", [finding for finding in findings if finding.commitment == "firm"])
     sections += section("conditional", [finding for finding in findings if finding.commitment == "conditional"])
+    sections += section("documents", [finding for finding in findings if finding.attribution])
     sections += section("loose", positions, qualify=True)
     sections += section("unknown", findings)
     agreed = [i for i in case.interpretations.values() if case.nodes[i.id].status == "supported"]
@@ -99,7 +105,9 @@ def _lines(findings: Sequence[Finding], qualify: bool) -> list[Line]:
 
 
 def qualified(text: str, finding: Finding) -> str:
-    return text if finding.commitment == "firm" else f"{text} ({PLAIN_WORDS[finding.commitment]})"
+    return (
+        text if finding.commitment == "firm" or finding.attribution else f"{text} ({PLAIN_WORDS[finding.commitment]})"
+    )
 
 
 def _explanation(case: Case, cause: Finding, library: Library) -> Line:

@@ -2,16 +2,18 @@
 
 from collections.abc import Iterable
 
-from engine import actions, structure
+from engine import actions, structure, weighing
 from engine import proposal as ops
 from engine.corrections import said_correction
+from engine.decision import review_date
+from engine.documents import read_document
 from engine.draft import ORIENT, Draft
 from engine.effects import apply
 from engine.guards import ID_FIELDS, Instead, judge_operation
 from engine.proposal import GraphUpdateProposal, Operation, Refusal
 from engine.selection import exhausted
 from engine.settle import settle
-from engine.steps import Ask
+from engine.steps import Ask, Attach
 
 
 def submit(draft: Draft, operations: Iterable[Operation]) -> None:
@@ -36,7 +38,12 @@ def refuse(draft: Draft, refusal: Refusal | None, proposed: Operation) -> None:
 def guarded_update(draft: Draft, proposal: GraphUpdateProposal) -> None:
     """Take the step, with whatever a model proposed about it."""
     rest = list(proposal.operations)
-    if draft.reading:
+    if isinstance(draft.step, Attach):
+        draft.reading = read_document(draft)
+    if actions.requested(draft) == "plan":
+        # How they mean to find something out says nothing yet about the answer.
+        rest = []
+    elif draft.reading:
         rest = _record_message(draft, rest)
     elif isinstance(draft.step, Ask):
         submit(draft, actions.own_question(draft, draft.step.ask))
@@ -46,11 +53,22 @@ def guarded_update(draft: Draft, proposal: GraphUpdateProposal) -> None:
     _consider(draft, rest)
     if draft.action is None and (action := actions.requested(draft)):
         submit(draft, actions.perform(draft, action))
-        if draft.target is None and action not in ("next", "summarise", "undo"):
+        if draft.target is None and action not in actions.UNTARGETED:
             draft.refusals.append(Refusal(code="no_target", detail=f"There is nothing that {action} can apply to."))
     settle(draft.case)
     if draft.action != "undo":
+        _weigh(draft)
         _count_misses(draft)
+
+
+def _weigh(draft: Draft) -> None:
+    already = len(draft.accepted)
+    if draft.action in (None, "correct"):
+        submit(draft, weighing.stances(draft))
+    for more in (weighing.tipping_points, weighing.placements, weighing.blanks, structure.covered, review_date):
+        submit(draft, more(draft))
+    if len(draft.accepted) > already:
+        settle(draft.case)
 
 
 def revise_episode(draft: Draft, proposal: GraphUpdateProposal) -> None:
@@ -89,6 +107,7 @@ def _record_message(draft: Draft, operations: list[Operation]) -> list[Operation
     named = [op for op in operations if isinstance(op, ops.AddOption)]
     submit(draft, named if labels else [*named, *structure.options(draft)])
     submit(draft, structure.situation(draft))
+    submit(draft, structure.guided(draft))
     links = [op for op in operations if isinstance(op, ops.LinkAnswer)]
     submit(draft, links)
     judged = {key for number, key in draft.from_span.items() if number in labelled}

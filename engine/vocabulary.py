@@ -33,6 +33,10 @@ Intent = Literal[Move, "ask_plain", "undo", "reopen", "agree", "not_relevant", "
 SpanKind = Literal["fact", "figure", "change", "cause", "want", "option", "choice", "doubt"]
 OpeningKind = Literal["decision", "diagnosis", "scattered", "empty"]
 Relation = Literal["contradicts", "corrects", "unlike", "supports", "weakens", "repeats", "neutral"]
+Side = Literal["favours", "counts_against", "describes"]
+# A wish can be traded and a limit cannot. `tipping` names what would change their mind.
+Stance = Literal["plain", "wish", "limit", "tipping"]
+Outcome = Literal["silent", "meets", "fails"]
 Route = Literal["evidence", "user"]
 Pattern = Literal["decision", "diagnosis", "explanation", "comparison", "comparability_check", "prioritisation"]
 QuestionStatus = Literal["open", "answered", "tentative", "to_find_out", "parked"]

@@ -6,9 +6,11 @@ plans:
   decision:
     core: [why_now, options, matters, cost, key_fact, people, risk, limit, deadline, third_option]
     further: [unknown, afford, fallback, reversible, waiting, base_rate, pre_mortem]
+    beside_a_guide: [matters, options, limit, deadline, third_option]
   diagnosis:
     core: [where, when, changed, baseline, suspects, elsewhere, tried, runway]
     further: [per_what, unchanged, rule_out, closest, small_test]
+    beside_a_guide: [when, changed, suspects, tried]
   prioritisation:
     core: [most_pressing, pressing_facts, hard_dates, knock_on, can_wait, helpers, first_step]
     further: [people, afford, unknown, risk]
@@ -396,6 +398,94 @@ angles:
     why: If nothing would, you may have decided. If something would, that's the thing to check.
     route: user
     help: Imagine that you ended up choosing the other way, and ask what you must have found out.
+  tipping_point:
+    topic: Your lean
+    text: You said {quote:.} What do you know about that so far?
+    label: Has this come about? {quote}
+    plain: Who or what could settle {quote}?
+    why: You said that this would change your mind, so it's the first thing to check.
+    route: evidence
+    help: Ask whoever would know first-hand, before you commit to anything.
+  lean_now:
+    topic: Your lean
+    broad: true
+    text: Where does that leave you?
+    label: Where does {quote} leave you?
+    plain: Now that you know {quote}, which way do you lean?
+    why: You named this in advance as something that would change your mind.
+    route: user
+    help: Ask what you'd tell a friend who had set the same test, and had this result.
+  file_differs:
+    topic: Things to square
+    text: I have {quote}, and also {other:.} Which of the two holds?
+    label: Which holds, {quote} or {other}?
+    plain: I have both {quote} and {other:.} Which should I go by?
+    why: They seem to pull against each other, and a file can be wrong or out of date too.
+    route: evidence
+    help: Check the file's date, and ask whoever wrote it.
+
+  # Blanks in the table.
+  fit:
+    topic: Weighing the options
+    broad: true
+    text: You said {quote:.} Does {option} fit with that?
+    label: Does {option} fit with {quote}?
+    plain: How does {option} do on {quote}?
+    why: It's one of your own tests, and nothing that you've said shows how this option does on it.
+    route: evidence
+    help: Ask somebody who has already taken that option, or get it in writing from whoever is offering it.
+  test_explanation:
+    topic: Explanations
+    broad: true
+    text: One explanation was {quote:.} What have you seen that bears on it?
+    label: What bears on {quote}?
+    plain: What would you expect to see if {quote} were right?
+    why: Nothing that you've said so far counts for or against it.
+    route: evidence
+    help: Write down one thing that must be true if it's right, and check that.
+
+  # The decision record.
+  reasons:
+    topic: Your decision
+    broad: true
+    text: What are your main reasons?
+    plain: What tipped it?
+    why: Reasons are hard to remember truly once you know how it turned out.
+    route: user
+    help: Say what you'd tell a friend who asked why.
+  accepted_risks:
+    topic: Your decision
+    broad: true
+    text: What risks are you knowingly accepting?
+    plain: What could go wrong that you've decided to live with?
+    why: A risk that you took with open eyes isn't a mistake if it comes about.
+    route: user
+    help: Look at what is still a guess, or still to find out.
+  how_sure:
+    topic: Your decision
+    broad: true
+    text: How sure are you, in your own words?
+    plain: Is it a close call, or a clear one?
+    why: Looking back, it's easy to think that you knew all along.
+    route: user
+    help: Ask how surprised you'd be if it turned out to be the wrong call.
+  review_date:
+    topic: Your decision
+    broad: true
+    text: When would you like to look back at how it went?
+    plain: When will you be able to tell how it's going?
+    why: I'll bring this record up when you come back. Unless you say, that's in thirty days.
+    route: user
+    help: Pick the first date by which you'll have real evidence, such as "in three months".
+  outcome:
+    topic: Your decision
+    broad: true
+    text: How has it gone?
+    plain: What has happened since?
+    why: Set beside what you believed then, it shows what was judgement and what was luck.
+    route: user
+    help: Start with what has surprised you.
+
   own_evidence:
     topic: Your questions
     text: ""

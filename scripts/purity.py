@@ -9,6 +9,8 @@ ALLOWED = {
     *("__future__", "abc", "bisect", "collections", "contextlib", "copy", "dataclasses", "decimal", "difflib", "enum"),
     *("fractions", "functools", "graphlib", "hashlib", "heapq", "itertools", "json", "math", "operator", "re"),
     *("statistics", "string", "textwrap", "types", "typing", "unicodedata"),
+    # For dates as values. Today's comes from the caller.
+    "datetime",
 }
 
 

@@ -23,6 +23,7 @@ class ScriptedReader:
         self.opening = "decision"
         self.links, self.same, self.corrects, self.relations = set(), set(), set(), {}
         self.only_they_can_say, self.distortions = set(), set()
+        self.stances, self.sides, self.measures, self.news = {}, {}, set(), {}
 
     def learn(self, tagged):
         message = parse_message(tagged, HEADER.fullmatch("Q none:"))
@@ -57,14 +58,28 @@ class ScriptedReader:
         return next(iter(_matching(self.corrects, earlier, correction)), None)
 
     def relate(self, earlier, statement):
-        found = {i: kind for pair, kind in self.relations.items() for i in _matching({pair}, earlier, statement)}
-        return [found.get(index, "neutral") for index in range(len(earlier))]
+        return _labelled(self.relations, earlier, statement, "neutral")
 
     def route(self, question):
         return "user" if any(words in question for words in self.only_they_can_say) else "evidence"
 
     def faithful(self, said, sentence):
         return sentence not in self.distortions
+
+    def stance(self, question, statement):
+        return next((stance for words, stance in self.stances.items() if words in statement), "plain")
+
+    def bearings(self, options, statement):
+        return _labelled(self.sides, options, statement, None)
+
+    def measured(self, criteria, statement):
+        return next(iter(_matching(self.measures, criteria, statement)), None)
+
+    def outcomes(self, conditions, statement):
+        return _labelled(self.news, conditions, statement, "silent")
+
+    def relevant(self, concerns, passages, limit):
+        return [i for i, passage in enumerate(passages) if _matching(self.links, concerns, passage)][:limit]
 
     def is_word(self, word):
         return word != "priya"
@@ -76,6 +91,11 @@ class ScriptedReader:
 
 def _matching(pairs, others, text):
     return [i for i, other in enumerate(others) if any(first in other and second in text for first, second in pairs)]
+
+
+def _labelled(table, others, text, otherwise):
+    found = {i: kind for pair, kind in table.items() for i in _matching({pair}, others, text)}
+    return [found.get(index, otherwise) for index in range(len(others))]
 
 
 class Desk:
@@ -106,8 +126,8 @@ class Desk:
     def ask(self, question):
         return self.take(Ask(ask=question))
 
-    def do(self, action, target=None, text=None):
-        return self.take(Do(do=action, target=target, text=text and self.reader.learn(text)))
+    def do(self, action, target=None, text=None, **fields):
+        return self.take(Do(do=action, target=target, text=text and self.reader.learn(text), **fields))
 
     def answer(self, question, tagged):
         self.ask(question)

@@ -32,14 +32,18 @@ class Embeddings:
         return self._steps[list(ids)].astype(np.float32) * self._scales[list(ids)]
 
 
+def open_session(path: Path) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = min(4, os.cpu_count() or 1)
+    # A spinning thread would starve the generative model, which shares these cores.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    onnxruntime.disable_telemetry_events()
+    return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+
+
 class Encoder:
     def __init__(self, path: Path, embeddings: Embeddings) -> None:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = min(4, os.cpu_count() or 1)
-        # A spinning thread would starve the generative model, which shares these cores.
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        onnxruntime.disable_telemetry_events()
-        self._session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+        self._session = open_session(path)
         self._embeddings = embeddings
 
     def __call__(self, inputs: Sequence[Sequence[int]]) -> list[Logits]:

@@ -2,7 +2,7 @@
 
 from typing import get_args
 
-from engine.vocabulary import Firmness, Intent, OpeningKind, Relation, Route, SpanKind
+from engine.vocabulary import Firmness, Intent, OpeningKind, Outcome, Relation, Route, Side, SpanKind, Stance
 
 Heads = dict[str, tuple[str, ...]]
 NO_YES = ("no", "yes")
@@ -27,6 +27,10 @@ WHOLE_HEADS: Heads = {
     "sameness": ("related", "same"),
     "relation": get_args(Relation),
     "fidelity": ("distorts", "faithful"),
+    "bearing": ("apart", *get_args(Side)),
+    "stance": get_args(Stance),
+    "concern": ("beside", "measures"),
+    "outcome": get_args(Outcome),
 }
 TOKEN_HEADS = WORD_HEADS | SPAN_HEADS
 LABELS = TOKEN_HEADS | WHOLE_HEADS

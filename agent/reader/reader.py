@@ -11,16 +11,19 @@ from tokenizers import Tokenizer
 
 from agent.reader.encoder import Embeddings, Encoder, Floats, Logits
 from agent.reader.heads import COLUMNS
+from agent.reader.sentences import Sentences
 from agent.reader.similarity import Similarity
 from agent.reader.verdicts import Odds, Thresholds, likeliest, odds, spans_of
 from agent.reader.words import OPENING_CUE, Vocabulary
 from engine.reading import Reading
-from engine.vocabulary import OpeningKind, Relation, Route
+from engine.vocabulary import OpeningKind, Outcome, Relation, Route, Side, Stance
 
 MODEL = Path(__file__).parent / "model"
 # All in tokens. Each window is judged only in its middle, where it has context on both sides.
 _QUESTION, _STATEMENT, _WINDOW, _MARGIN = 64, 120, 144, 24
 _ALONE = 0.6
+_RERANKED = 8
+NO_QUESTION = "-"
 _LOADING = threading.Lock()
 
 
@@ -109,6 +112,46 @@ class Reader:
             return False  # Neither is cut to fit, since the words left unread might be the qualifier.
         [logits] = self._encode([self._vocabulary.frame(first, second)])
         return odds(logits.whole, "fidelity")["faithful"] >= self._thresholds.faithful
+
+    def stance(self, question: str | None, statement: str) -> Stance:
+        """Whether a statement sets a criterion. A doubtful limit is only a wish."""
+        [chances] = self._judge("stance", [(question or NO_QUESTION, statement)])
+        for stance in ("limit", "tipping"):
+            if chances[stance] >= self._thresholds.limit:
+                return stance
+        return "wish" if chances["wish"] + chances["limit"] >= 0.5 else "plain"
+
+    def bearings(self, options: Sequence[str], statement: str) -> list[Side | None]:
+        """How a statement bears on each option: None if it is not about it, and no side unless that is clear."""
+        sides: list[Side | None] = []
+        for chances in self._judge("bearing", ((option, statement) for option in options)):
+            side = likeliest(chances, ("favours", "counts_against"))
+            clear = cast(Side, side) if chances[side] >= self._thresholds.side else "describes"
+            sides.append(clear if 1 - chances["apart"] >= self._thresholds.about else None)
+        return sides
+
+    def measured(self, criteria: Sequence[str], statement: str) -> int | None:
+        """The criterion that a statement speaks to."""
+        chances = self._judge("concern", ((criterion, statement) for criterion in criteria))
+        return next(iter(_passing([chance["measures"] for chance in chances], self._thresholds.measures)), None)
+
+    def outcomes(self, conditions: Sequence[str], statement: str) -> list[Outcome]:
+        """Whether a statement says that each condition has come about, or has not. Silent unless that is clear."""
+        judged = self._judge("outcome", ((condition, statement) for condition in conditions))
+        return [
+            cast(Outcome, likeliest(c) if max(c.values()) >= self._thresholds.outcome else "silent") for c in judged
+        ]
+
+    def relevant(self, concerns: Sequence[str], passages: Sequence[str], limit: int) -> list[int]:
+        """The passages nearest to any of the concerns, among those that are near at all. It suits thousands."""
+        rough = sorted({i for concern in concerns for i in self.shortlist(concern, passages, _RERANKED)})
+        sentences = Sentences.shared()
+        nearness = (
+            sentences.vectors([passages[i] for i in rough]) @ sentences.vectors(concerns).T
+            if rough
+            else np.empty((0, 1))
+        )
+        return [rough[i] for i in _passing(nearness.max(axis=1).tolist(), self._thresholds.relevant)[:limit]]
 
     def is_word(self, word: str) -> bool:
         """Whether a lower-case word, less any short ending, is a whole entry of the vocabulary. Names seldom are."""

@@ -39,10 +39,19 @@ class Thresholds:
     contradicts: float = 0.8
     corrected: float = 0.3
     faithful: float = 0.8
+    limit: float = 0.8
+    about: float = 0.7
+    side: float = 0.8
+    measures: float = 0.7
+    outcome: float = 0.8
+    relevant: float = 0.25
+    """A cosine, between a passage of a file and the nearest of the case's concerns."""
 
 
 def odds(logits: Floats, head: str) -> Odds:
     scores = logits[COLUMNS[head]]
+    if not len(scores):
+        return {label: float(not index) for index, label in enumerate(LABELS[head])}
     weights = np.exp(scores - scores.max())
     return dict(zip(LABELS[head], (weights / weights.sum()).tolist(), strict=True))
 

@@ -9,7 +9,7 @@ from agent.scripts.format import Dossier
 from agent.scripts.results import Played
 from agent.scripts.targets import Graph
 from engine.records import Edge, Node
-from engine.steps import Ask, Say, Step
+from engine.steps import Ask, Attach, Say, Step
 from engine.turn_record import TurnRecord
 
 _MARGIN = 13
@@ -88,6 +88,8 @@ def counted(number: int, noun: str) -> str:
 def _exchange(number: int, step: Step, record: TurnRecord | None) -> Iterator[str]:
     if isinstance(step, Say | Ask):
         verb, words = ("say", step.say) if isinstance(step, Say) else ("ask", step.ask)
+    elif isinstance(step, Attach):
+        verb, words = "attach", step.attach
     else:
         verb, words = "do", " ".join(part for part in (step.do, step.target, step.text) if part)
     yield _row(verb, words, number)

@@ -60,7 +60,7 @@ async def _after_response(state: State) -> str:
     """Buttons answer at once, except the one that asks for a new question."""
     draft = state["turn"].draft
     moves_on = draft.action == "next" and draft.before.frame.pending.kind != "offer"
-    return "ask" if moves_on or (draft.findings and not draft.action) else "synthesise"
+    return "ask" if moves_on or (draft.findings and draft.is_message and not draft.action) else "synthesise"
 
 
 async def _selected(state: State) -> str:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from agent.errors import ModelError
+from agent.guides import Guides
 from agent.models import parse_reply
 from agent.turn import prompts
 from agent.turn.caller import Caller
@@ -13,6 +14,7 @@ from engine import actions, behaviours, outcome, prose, requests, update
 from engine.assessment import Assessment, assess
 from engine.behaviours import Reply
 from engine.case import Case
+from engine.decision import read_for_the_record
 from engine.draft import Draft
 from engine.policy import Policy, Selection
 from engine.proposal import GraphUpdateProposal, WordQuestion
@@ -29,6 +31,7 @@ class Turn:
     draft: Draft
     caller: Caller
     policy: Policy
+    guides: Guides | None
     state_at: Callable[[int], Awaitable[Case]]
     replied: TurnRecord | None = None
     """Set for the work that follows a reply: that reply's record."""
@@ -53,16 +56,23 @@ async def _interpret(turn: Turn, stage: str, *, opening: bool) -> None:
     draft = turn.draft
     assert isinstance(draft.step, Say)
     question = None if opening else draft.before.frame.pending.text
-    draft.reading = await to_thread(draft.judge.read, draft.step.say, question, opening=opening)
+    reading = await to_thread(draft.judge.read, draft.step.say, question, opening=opening)
+    draft.reading = read_for_the_record(draft, reading)
     # A crisis is answered at once, and a bare "ok" or "undo" is a button by another name.
+    # A plan, or a line of the decision record, is kept as it is said.
     is_button = actions.requested(draft) and not any(span.firmness for span in draft.spans)
-    if draft.intent == "crisis" or is_button or not turn.caller.works_in("full"):
+    is_form = draft.intent == "answer" and draft.asked is not None and draft.asked.origin == "record"
+    if draft.intent == "crisis" or is_button or is_form or actions.requested(draft) == "plan":
         return
-    request = await to_thread(prompts.interpret, draft)
-    turn.suggestion = await turn.caller.call(stage, request, partial(parse_reply, Suggestion))
+    if turn.caller.works_in("full"):
+        request = await to_thread(prompts.interpret, draft)
+        turn.suggestion = await turn.caller.call(stage, request, partial(parse_reply, Suggestion))
     if turn.suggestion:
         draft.reading = jointly_read(draft.reading, turn.suggestion)
         turn.proposal = proposal_from(turn.suggestion, draft)
+    elif turn.guides and (opening or turn.caller.mode == "narrow"):
+        # A strong model writes its own questions.
+        draft.guide = await to_thread(turn.guides.fitting, draft)
 
 
 async def reconsider(turn: Turn) -> None:

@@ -6,7 +6,7 @@ import string
 from engine.commitment import PLAIN_WORDS
 from engine.library import quoted
 from engine.records import Finding
-from engine.steps import Action, Ask, Say, Step
+from engine.steps import Action, Ask, Attach, Say, Step
 from engine.turn_record import TurnRecord
 
 STOPPED = "Stopped before a reply. Your words are saved."
@@ -25,6 +25,15 @@ _PRESSED: dict[Action, str] = {
     "merge": "Merge the two questions",
     "confirm": "Record my decision",
     "summarise": "Sum up",
+    "advise": "What do my statements favour?",
+    "add_option": "Add an option",
+    "add_criterion": "Add something that matters",
+    "mark": "Change how this counts",
+    "place": "Change the table",
+    "fill": "Fill a blank",
+    "plan": "Plan how to find out",
+    "set_review": "Change the review date",
+    "review": "Look back at the decision",
 }
 # Chainlit draws a zero-width space as a blinking cursor, so a word joiner stands in for it.
 _ESCAPES = {ord(mark): f"\\{mark}" for mark in string.punctuation} | {0x200B: "\u2060"}
@@ -41,6 +50,8 @@ def said(step: Step) -> str:
         return step.say
     if isinstance(step, Ask):
         return step.ask
+    if isinstance(step, Attach):
+        return f"Attached {step.attach}"
     return f"{_PRESSED[step.do]}: {step.text}" if step.text else _PRESSED[step.do]
 
 

@@ -22,6 +22,10 @@ PAIR_LABELS = (
     *("same", "related"),
     *("contradicts", "corrects", "unlike", "supports", "weakens", "repeats", "neutral"),
     *("faithful", "distorts"),
+    *("favours", "counts_against", "describes", "apart"),
+    *("limit", "wish", "tipping", "plain"),
+    *("measures", "beside"),
+    *("meets", "fails", "silent"),
 )
 HEADER = re.compile(r"Q (evidence|user|unrouted|none):(.*)|OPENING (decision|diagnosis|scattered|empty)")
 

@@ -15,6 +15,14 @@ Labels = dict[str, str | None]
 """A label for each head. None, or no entry, teaches that head nothing."""
 
 SYMMETRIC = {"same", "related", "contradicts", "unlike", "repeats"}
+UNRELATED = {
+    "sameness": "related",
+    "relation": "neutral",
+    "fidelity": "distorts",
+    "bearing": "apart",
+    "concern": "beside",
+    "outcome": "silent",
+}
 # Shorter replies ("No idea.", "About 40k") fit many questions, so moving them proves nothing.
 SPECIFIC_WORDS = 6
 # A move with fewer examples than this is taught twice an epoch.
@@ -220,7 +228,7 @@ class Teacher:
         yield pair_lesson(self.vocabulary, Pair(pair.label, first, second))
         # The written pairs are all hard. Most pairs met in use have nothing to do with each other.
         if self._chance(0.15):
-            for head, unrelated in (("sameness", "related"), ("relation", "neutral"), ("fidelity", "distorts")):
+            for head, unrelated in UNRELATED.items():
                 if pair.label in WHOLE_HEADS[head]:
                     other = self.random.choice([p for p in pairs if p.label in WHOLE_HEADS[head]])
                     if other.first != pair.first:

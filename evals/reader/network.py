@@ -25,6 +25,7 @@ INHERITED = {
     "sameness": {"same": 1, "related": 2},
     "relation": {"contradicts": 0, "corrects": 0, "weakens": 0, "repeats": 1, "neutral": 2, "supports": 2, "unlike": 2},
     "fidelity": {"faithful": 1, "distorts": 2},
+    "outcome": {"fails": 0, "meets": 1, "silent": 2},
 }
 
 

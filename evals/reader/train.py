@@ -6,7 +6,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from random import Random
 
+import onnx
 import torch
+from onnx import numpy_helper
 from tokenizers import Tokenizer
 from torch import Tensor
 from torch.nn import functional
@@ -30,6 +32,20 @@ def build(backbone: str, examples: Sequence[Message | Pair]) -> tuple[Network, T
     texts = (f"{e.question} {e.text}" if isinstance(e, Message) else f"{e.first} {e.second}" for e in examples)
     tokenizer, kept = pruned_tokenizer(texts)
     return Network(Deberta(kept)), tokenizer
+
+
+def resume(network: Network, path: Path) -> None:
+    """Heads added since those weights were saved come last, and keep their first values."""
+    if path.suffix == ".onnx":
+        stored = {t.name: torch.tensor(numpy_helper.to_array(t)) for t in onnx.load(path).graph.initializer}
+        saved = {name.removeprefix("network."): values for name, values in stored.items()}
+        saved |= {
+            n.removesuffix(".steps"): saved[n] * saved[n.replace(".steps", ".scales")] for n in saved if ".steps" in n
+        }
+    else:
+        saved = torch.load(path)
+    for name, weights in network.state_dict().items():
+        weights[: len(saved[name])] = saved[name]
 
 
 def batches(lessons: Sequence[Lesson], random: Random) -> list[list[Lesson]]:
@@ -121,7 +137,7 @@ def main() -> None:
     parser.add_argument("--circa-rows", type=int, default=2_500, help="how many of them to draw for each epoch")
     parser.add_argument("--data", type=Path, default=DATA / "train")
     parser.add_argument("--backbone", choices=["deberta", "minilm"], default="deberta")
-    parser.add_argument("--resume", type=Path, help="a checkpoint to start from")
+    parser.add_argument("--resume", type=Path, help="a checkpoint, or the shipped encoder.onnx, to start from")
     parser.add_argument("--minutes", type=float, default=75)
     parser.add_argument("--rate", type=float, default=1e-4)
     parser.add_argument("--decay", type=float, default=0.8, help="the last share of the time, when the rate falls")
@@ -132,7 +148,7 @@ def main() -> None:
     torch.manual_seed(options.seed)
     network, tokenizer = build(options.backbone, read_folder(options.data))
     if options.resume:
-        network.load_state_dict(torch.load(options.resume))
+        resume(network, options.resume)
     # Workers update shared weights without waiting for each other, so one busy core does not stall the rest.
     network.share_memory().train()
     arguments = (network, Vocabulary(tokenizer), options)

@@ -96,6 +96,7 @@ def test_requests_are_served_and_keep_the_question_in_hand(desk):
 
 
 def test_advice_comes_from_their_own_words(desk):
+    desk.reader.stances = {"near the port": "limit"}
     desk.say("It must be near the port. {firm want}")
     desk.answer("What is the rent?", "900 I think. {hedged figure}")
     reply = desk.say("What should I do? {ask_advice}").reply

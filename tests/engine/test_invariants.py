@@ -1,11 +1,12 @@
 """Whatever a person does and a model proposes, these hold."""
 
 import tempfile
+from datetime import date
 from functools import reduce
 from pathlib import Path
 from typing import get_args
 
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
 
@@ -14,8 +15,9 @@ from engine.commitment import stronger
 from engine.events import fold
 from engine.records import Source
 from engine.selection import case_status, next_question
-from engine.steps import Action
-from engine.vocabulary import EdgeKind, Firmness, Intent, Move, OpeningKind, Relation, SpanKind
+from engine.steps import Action, Attach
+from engine.table import table
+from engine.vocabulary import EdgeKind, Firmness, Intent, Move, OpeningKind, Relation, Side, SpanKind, Stance
 from tests.desk import Desk, candidate, label, prose, second_look, suggestion
 
 
@@ -64,6 +66,9 @@ class AnyConversation(RuleBasedStateMachine):
     def say(self, message, proposed, relation, cites):
         self.desk.reader.relations = {("", ""): relation}
         self.desk.reader.corrects = self.desk.reader.links = {("", "roof")}
+        self.desk.reader.stances = {"Rent": "limit", "Yes": "wish", "13": "tipping"}
+        self.desk.reader.sides, self.desk.reader.news = {("", "roof"): "favours"}, {("", "roof"): "meets"}
+        self.desk.reader.measures = {("", "roof")}
         self.desk.connect(proposed or "rubbish", prose(("A claim.", cites)), "rubbish")
         turn = self.desk.say(message)
         read = {span.start: span.firmness for span in turn.spans}
@@ -77,17 +82,31 @@ class AnyConversation(RuleBasedStateMachine):
         action=one_of(Action),
         on=st.none() | ids.filter(bool),
         looked=st.builds(second_look, revisions=revisions, **thoughts),
+        row=st.none() | ids.filter(bool),
+        stance=one_of(Stance),
+        side=st.none() | one_of(Side),
     )
-    def press(self, action, on, looked):
+    def press(self, action, on, looked, row, stance, side):
         self.desk.connect(looked, prose(("A claim.", "f2")))
-        self.desk.do(action, on, "It is 5. {firm figure}" if action == "correct" else None)
+        fields = {
+            "mark": {"stance": stance},
+            "place": {"option": "o1", "criterion": row, "side": side},
+            "fill": {"option": "o1", "criterion": row},
+            "set_review": {"date": date(2030, 1, 1)},
+        }
+        worded = action in ("correct", "add_option", "add_criterion")
+        self.desk.do(action, on, "It is 5. {firm figure}" if worded else None, **fields.get(action, {}))
+
+    @rule(pages=st.lists(words, min_size=1, max_size=2))
+    def attach(self, pages):
+        assert {f.commitment for f in self.desk.take(Attach(attach="a.txt", pages=pages)).findings} <= {"reported"}
 
     @invariant()
     def every_stated_node_traces_to_exact_source_text(self):
         case = self.desk.case
         for finding in case.findings.values():
             source = case.sources[finding.source_id]
-            assert source == Source.of(source.text)
+            assert source == Source.of(source.text, source.type)
             assert source.text[finding.start : finding.end] == finding.quote
             assert finding.proposition == finding.quote or finding.correction_id in case.sources
         for node in case.nodes.values():
@@ -111,6 +130,7 @@ class AnyConversation(RuleBasedStateMachine):
         assert not excluded & {key for line in lines for key in line.cites}
         assert not excluded & {node.id for node in case.live_nodes()}
         assert not excluded & {key for question in case.live_questions() for key in question.rests_on}
+        assert not excluded & {e.finding.id for row in table(case).rows for cell in row.cells for e in cell.entries}
         for question in case.live_questions():
             assert question.status not in ("answered", "tentative") or set(question.answers) - excluded
 
@@ -128,5 +148,6 @@ TestAnyConversation.settings = settings(
     deadline=None,
     derandomize=True,
     database=None,
+    phases=[Phase.generate],
     suppress_health_check=list(HealthCheck),
 )

@@ -149,7 +149,8 @@ def test_figures_are_compared_only_once_known_to_be_alike(desk, reply, compared)
 def test_rival_explanations_stand_side_by_side_with_their_evidence(blank):
     blank.start("Sales are down. {firm choice} Maybe it's price. {hedged cause}", "diagnosis")
     blank.reader.relations = {("price", "the website"): "contradicts", ("price", "cheapest"): "weakens"}
-    assert blank.say("Or it could be the website. {hedged cause}").surfaced == ()
+    [raised] = blank.say("Or it could be the website. {hedged cause}").surfaced
+    assert blank.case.questions[raised.id].angle == "test_explanation"
     turn = blank.say("We are the cheapest in town. {firm fact}")
     assert turn.behaviour == "acknowledge"
     assert [blank.case.nodes[key].status for key in ("f2", "f3")] == ["weakened", "provisional"]

@@ -1,0 +1,36 @@
+"""Sentence vectors from all-MiniLM-L6-v2, for finding a situation's guide and a file's relevant passages."""
+
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from tokenizers import Tokenizer
+
+from agent.reader.encoder import Floats, open_session
+
+MODEL = Path(__file__).parent / "minilm"
+WIDTH = 384
+_MOST_TOKENS, _MOST_CHARACTERS = 192, 2_000
+
+
+class Sentences:
+    def __init__(self) -> None:
+        self._tokenizer = Tokenizer.from_file(str(MODEL / "tokenizer.json")).compile()
+        self._session = open_session(MODEL / "encoder.onnx")
+
+    @staticmethod
+    @cache
+    def shared() -> "Sentences":
+        return Sentences()
+
+    def vectors(self, texts: Sequence[str]) -> Floats:
+        """One row of unit length for each text. They are run singly, since 8-bit activations vary with the batch."""
+        return np.array([self._vector(text) for text in texts], dtype=np.float32).reshape(-1, WIDTH)
+
+    def _vector(self, text: str) -> Floats:
+        *start, end = self._tokenizer.encode(text[:_MOST_CHARACTERS]).ids
+        ids = np.array([[*start[:_MOST_TOKENS], end]], dtype=np.int64)
+        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        mean: Floats = self._session.run(None, inputs)[0][0].mean(axis=0)
+        return mean / np.linalg.norm(mean)
