@@ -55,7 +55,7 @@ class TeamAccess(Access):
             return RedirectResponse("/login", 303)
         return JSONResponse({"detail": "Sign in first."}, 401)
 
-    async def _sign_in(self, name: str, password: str) -> User | None:
+    async def _sign_in(self, name: str, password: str) -> User:
         name = canonical(name)
         try:
             self._by_address.spend(client_address())
@@ -67,7 +67,7 @@ class TeamAccess(Access):
         except StoreError:
             raise HTTPException(503) from None
         if session is None:
-            return None
+            raise HTTPException(401, "That name and password do not match.")
         self._by_name.forgive(name)
         return User(identifier=name, metadata={"session": session})
 

@@ -143,3 +143,15 @@ def test_a_model_that_echoes_the_words_and_the_key_puts_neither_in_a_log_or_a_re
     assert reply.json()["error"]["code"] == "provider_error" and KEY not in reply.text
     assert KEY in model.requests[-1].headers["authorization"]
     assert KEY not in here.process.log and "Quillfeather" not in here.process.log
+
+
+def test_while_the_database_is_down_a_process_is_alive_but_not_ready(here, postgres, model):
+    case_id = here.start()
+    postgres.control("stop")
+    try:
+        replies = [here.api.get(f"/api/{path}") for path in ("health", "ready", "cases")]
+    finally:
+        postgres.control("start")
+    assert [each.status_code for each in replies] == [200, 503, 503]
+    assert not any(postgres.folder in each.text for each in replies)
+    assert here.api.get("/api/ready").status_code == here.say(case_id, LEASE).status_code == 200
