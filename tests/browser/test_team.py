@@ -16,7 +16,8 @@ def test_signing_in_being_told_of_review_and_signing_out(visit, tmp_path):
 
         page.goto(person.server.url)
         sign_in("not the password")
-        expect(page.get_by_text("That name and password do not match.")).to_be_visible()
+        expect(page.locator("form").get_by_role("alert")).to_contain_text("That name and password do not match.")
+        expect(page.get_by_text("401")).to_be_hidden()
         sign_in(PASSWORD)
         expect(person.part("reviewers")).to_contain_text("rae can read every case")
         expect(page.locator("#starters button").first).to_be_enabled()
