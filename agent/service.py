@@ -50,14 +50,14 @@ class Conversations:
     policy: Policy
     reader: Judge = field(default_factory=Reader.shared)
     library: Library = field(default_factory=load_library)
-    guides: Guides | None = None
+    guides: Guides | None = field(default_factory=Guides.shared)
     """Without them, every case gets the general questions."""
     today: Callable[[], date] = date.today
 
     @classmethod
     def open(cls, settings: Settings) -> Self:
         policy, model = load_policy(settings.policy), open_model(settings)
-        return cls(Store(settings.resolved_database_url), model, settings.resolved_mode, policy, guides=Guides.shared())
+        return cls(Store(settings.resolved_database_url), model, settings.resolved_mode, policy)
 
     async def prepare(self, progress: OnProgress | None = None) -> None:
         """Get the model ready ahead of the first turn. Raises ModelError."""

@@ -67,6 +67,10 @@ class Server:
     def log(self):
         return (self.folder / "log").read_text()
 
+    @property
+    def process_id(self):
+        return self._process.pid
+
     def processor_seconds(self):
         """What the server has used so far, which other programs on the machine do not inflate. Linux only."""
         fields = Path(f"/proc/{self._process.pid}/stat").read_text().rpartition(")")[2].split()

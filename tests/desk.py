@@ -102,7 +102,7 @@ class Desk:
     def __init__(self, folder):
         self.reader = ScriptedReader()
         store = Store(f"sqlite:///{folder / 'cases.db'}")
-        self.service = Conversations(store, None, "narrow", load_policy("default"), self.reader)
+        self.service = Conversations(store, None, "narrow", load_policy("default"), self.reader, guides=None)
         self.case_id = None
 
     def connect(self, *replies, mode="full"):

@@ -3,7 +3,6 @@
 import asyncio
 import json
 import os
-import secrets
 import subprocess
 import sys
 import time
@@ -12,12 +11,11 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
 from statistics import median
-from typing import NamedTuple, get_args
+from typing import get_args
 
 from agent.errors import ConfidenceError
 from agent.library import read_yaml
-from agent.models import Message, Model, Request, parse_reply, strict_schema, terminal_progress
-from agent.models.child import Child
+from agent.models import Message, Model, Request, parse_reply, strict_schema
 from agent.models.http import Endpoint, HttpModel
 from agent.models.openai import Compatible
 from agent.models.weights import Weights
@@ -28,6 +26,7 @@ from evals.fidelity.progress import counted
 from evals.fidelity.rows import commitment_of
 from evals.reader import examples
 from evals.reader.evaluate import commitment
+from evals.serving import Server, serving
 
 Labeller = Callable[[str], Awaitable[str]]
 
@@ -52,17 +51,12 @@ class _Brief(Frozen):
     examples: tuple[_Example, ...]
 
 
-class Server(NamedTuple):
-    url: str
-    key: str
-
-
 BRIEF = _Brief.model_validate(read_yaml(_HERE / "baselines.yaml"))
 
 
 async def run_baselines(rows: Sequence[examples.Message], weights: Weights, python: Path) -> list[Column]:
     """One method after the other, since the server caches a single prompt."""
-    async with _serving(weights) as server:
+    async with serving(weights, _CONTEXT) as server:
         endpoint = Endpoint(server.url, {"authorization": f"Bearer {server.key}"})
         model = HttpModel(weights.label, Compatible("local"), endpoint, timeout=None)
         try:
@@ -110,22 +104,6 @@ def install_langextract(cache: Path) -> Path:
     if subprocess.run(command, stdout=sys.stderr, check=False).returncode:
         raise ConfidenceError(f"LangExtract could not be installed in {folder}. See pip's message above.")
     return python
-
-
-@asynccontextmanager
-async def _serving(weights: Weights) -> AsyncIterator[Server]:
-    """The product's own llama.cpp server, on a loopback port behind a fresh key."""
-    with terminal_progress() as progress:
-        path = await weights.obtain(progress)
-    key = secrets.token_urlsafe(32)
-    child = Child("serve", path=str(path), key=key, context=_CONTEXT)
-    try:
-        word, detail = await child.next_report()
-        if word != "listening":
-            raise ConfidenceError(f"{path} could not be served: {detail}")
-        yield Server(f"{detail}/v1", key)
-    finally:
-        await child.stop()
 
 
 @asynccontextmanager

@@ -25,6 +25,7 @@ PAIR_LABELS = (
     *("favours", "counts_against", "describes", "apart"),
     *("limit", "wish", "tipping", "plain"),
     *("measures", "beside"),
+    *("decision", "diagnosis", "scattered"),
     *("meets", "fails", "silent"),
 )
 HEADER = re.compile(r"Q (evidence|user|unrouted|none):(.*)|OPENING (decision|diagnosis|scattered|empty)")

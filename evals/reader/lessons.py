@@ -223,6 +223,7 @@ class Teacher:
 
     def _pairs(self, pair: Pair, pairs: Sequence[Pair]) -> Iterator[Lesson]:
         first, second = (self._roughened([text])[0] for text in (pair.first, pair.second))
+        first = pair.first if pair.first == OPENING_CUE else first
         if pair.label in SYMMETRIC and self._chance(0.5):
             first, second = second, first
         yield pair_lesson(self.vocabulary, Pair(pair.label, first, second))

@@ -13,14 +13,16 @@ from tokenizers import Tokenizer
 from torch import Tensor
 from torch.nn import functional
 
+from agent.guides import Guides
 from agent.reader.heads import COLUMNS, LABELS, SPAN_HEADS, WHOLE_HEADS, WORD_HEADS
-from agent.reader.words import Vocabulary
+from agent.reader.words import OPENING_CUE, Vocabulary
 from evals.reader.circa import read_circa
 from evals.reader.examples import DATA, Message, Pair, read_folder
 from evals.reader.lessons import Labels, Lesson, Teacher
 from evals.reader.network import LONGEST, MINILM, Deberta, MiniLM, Network, pruned_tokenizer
 
 TOKENS_A_BATCH = 640
+OPENINGS_AN_EPOCH = 600
 WEIGHTS = {"firmness": 1.5, "kind": 0.5, "polarity": 0.4, "foreign": 0.5, "volunteers": 0.5, "cut": 0.6, "option": 0.3}
 
 
@@ -92,10 +94,13 @@ def loss_of(network: Network, lessons: Sequence[Lesson]) -> Tensor:
 
 def _stream(vocabulary: Vocabulary, options: argparse.Namespace, worker: int) -> Iterator[list[Lesson]]:
     circa = read_circa(options.circa, votes_for_conditional=4)
+    # The guides' longer examples teach that a story with many details can still be about one thing.
+    openings = [Pair(g.pattern, OPENING_CUE, text) for g in Guides().all for text in g.openings if len(text) > 150]
     for epoch in range(1_000):
         random = Random(f"{options.seed} {epoch}")
         sample = random.sample(circa, min(options.circa_rows, len(circa)))
-        lessons = Teacher(vocabulary, random).epoch(read_folder(options.data), sample)
+        examples = [*read_folder(options.data), *random.sample(openings, OPENINGS_AN_EPOCH)]
+        lessons = Teacher(vocabulary, random).epoch(examples, sample)
         drawn = batches([lesson for lesson in lessons if len(lesson.ids) <= LONGEST], random)
         print(f"epoch {epoch}: {len(drawn)} batches", flush=True)
         yield from drawn[worker :: options.workers]
