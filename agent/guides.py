@@ -19,8 +19,10 @@ from engine.vocabulary import Pattern
 
 FOLDER = PROMPTS / "situations"
 INDEX = FOLDER / "index.npz"
-NEAR_ENOUGH = 0.45
-"""The least score at which a guide is used. Set on the dev dossiers."""
+# A guide is used unasked at either score, given that lead over the next. Set by holding out each example in turn.
+CLEAR = ((0.45, 0.04), (0.62, 0.02))
+WORTH_OFFERING, MOST_OFFERED = 0.4, 3
+_NEAREST_EXAMPLE = 0.35
 LAST_TURN_TO_FIND_ONE = 3
 
 
@@ -51,6 +53,15 @@ class Match:
     score: float
 
 
+def clear_fit(matches: Sequence[Match]) -> Guide | None:
+    best, second = (*(match.score for match in matches[:2]), 0.0, 0.0)[:2]
+    return matches[0].guide if any(best >= score and best - second >= lead for score, lead in CLEAR) else None
+
+
+def worth_offering(matches: Sequence[Match]) -> tuple[Guide, ...]:
+    return tuple(match.guide for match in matches[:MOST_OFFERED] if match.score >= WORTH_OFFERING)
+
+
 class Guides:
     def __init__(self, folder: Path = FOLDER) -> None:
         texts = (path.read_text(encoding="utf-8-sig") for path in sorted(folder.glob("*.txt")))
@@ -61,34 +72,36 @@ class Guides:
     def shared() -> "Guides":
         return Guides()
 
-    def fitting(self, draft: Draft) -> Guide | None:
-        """The guide for an opening. Failing that, for the opening and its first answers, or the worry put first."""
+    def named(self, name: str | None) -> Guide | None:
+        return next((guide for guide in self.all if guide.id == name), None)
+
+    def matches(self, draft: Draft) -> list[Match]:
+        """For an opening. Failing that, for the opening with its first answers, or for the worry that is put first."""
         assert draft.source and draft.reading
         case, text = draft.before, draft.source.text
         if draft.reading.opening:
             pattern = PATTERNS.get(draft.reading.opening)
-            return self._best(text, [pattern]) if pattern and pattern != "prioritisation" else None
+            return self.ranked(text, [pattern]) if pattern else []
         stated = any(span.firmness not in (None, "unsure") for span in draft.spans)
         if case.frame.guide or case.frame.pattern is None or case.turn > LAST_TURN_TO_FIND_ONE or not stated:
-            return None
+            return []
         said = [finding.proposition for finding in case.eligible_findings()]
         if case.frame.pattern != "prioritisation":
-            return self._best(" ".join([*said, text]), [case.frame.pattern])
+            return self.ranked(" ".join([*said, text]), [case.frame.pattern])
         if draft.asked is None or draft.asked.angle != "most_pressing":
-            return None
+            return []
         worry = [said[index] for index in draft.judge.relevant([text], said, 1)]
-        return self._best(" ".join([*worry, text]), ["decision", "diagnosis"])
+        return self.ranked(" ".join([*worry, text]), ["decision", "diagnosis"])
 
     def ranked(self, text: str, patterns: Sequence[Pattern]) -> list[Match]:
-        """A guide's score is half its nearest example's cosine, and half that of their centre."""
+        """A guide's score mixes the cosine of its nearest example with that of their centre."""
         [vector] = Sentences.shared().vectors([text])
         examples, starts, centres = self._vectors
-        scores = (np.maximum.reduceat(examples @ vector, starts) + centres @ vector) / 2
+        scores = _NEAREST_EXAMPLE * np.maximum.reduceat(examples @ vector, starts) + (1 - _NEAREST_EXAMPLE) * (
+            centres @ vector
+        )
         order = np.argsort(-scores, kind="stable")
         return [Match(self.all[i], float(scores[i])) for i in order if self.all[i].pattern in patterns]
-
-    def _best(self, text: str, patterns: Sequence[Pattern]) -> Guide | None:
-        return next((match.guide for match in self.ranked(text, patterns)[:1] if match.score >= NEAR_ENOUGH), None)
 
     @cached_property
     def _vectors(self) -> tuple[Floats, list[int], Floats]:

@@ -12,7 +12,7 @@ from engine.proposal import Operation
 from engine.records import Finding, Interpretation
 from engine.selection import open_questions
 from engine.steps import Action, Do
-from engine.structure import angles
+from engine.structure import angles, guided
 from engine.vocabulary import Intent
 
 UNTARGETED: tuple[Action, ...] = ("next", "summarise", "advise", "undo")
@@ -73,6 +73,11 @@ def perform(draft: Draft, action: Action) -> Iterator[Operation]:
         yield ops.HoldQuestion(by="person", question=waiting, hold="reopen")
         return
     draft.action = action
+    if action == "guide":
+        unknown = isinstance(draft.step, Do) and draft.step.target and draft.guide is None
+        yield from () if unknown else guided(draft, "person")
+        draft.target = None if unknown else draft.case.frame.guide
+        return
     if action in UNTARGETED:
         yield from _untargeted(draft, action)
         return

@@ -106,6 +106,19 @@ def carry_on(draft: Draft, lead: str | None = None) -> Reply:
     return asking(question, heard(draft) if lead is None else lead)
 
 
+def guide_buttons(draft: Draft) -> tuple[Choice, ...]:
+    """A guide that was picked for them can be turned down. If none clearly fitted, they may pick."""
+    if draft.guide and draft.is_message:
+        return (Choice(label=say(draft, "button_no_guide"), step=Do(do="guide")),)
+    offered = draft.near_guides if draft.case.frame.guide is None and draft.case.frame.pattern else ()
+    labels = [
+        say(draft, "button_guide", about=guide.description[0].lower() + guide.description[1:]) for guide in offered
+    ]
+    return tuple(
+        Choice(label=label, step=Do(do="guide", target=g.id)) for label, g in zip(labels, offered, strict=True)
+    )
+
+
 def plan_button(draft: Draft) -> tuple[Choice, ...]:
     gap = draft.asked if "to_find_out" in changes(draft) else None
     return (Choice(label=say(draft, "button_plan"), step=Do(do="plan", target=gap.id)),) if gap else ()

@@ -10,6 +10,7 @@ from engine.vocabulary import Behaviour, Frozen, Pattern
 
 R = TypeVar("R", bound=BaseModel)
 
+NO_GUIDE = "none"
 TABLES = ("sources", "contributions", "findings", "interpretations", "questions", "decisions", "nodes", "edges")
 
 
@@ -41,7 +42,7 @@ class Frame(Frozen):
     """None until the person has described a situation."""
     central_id: str | None = None
     guide: str | None = None
-    """The situation guide that its questions came from."""
+    """The situation guide that its questions came from, or NO_GUIDE if the person asked for none."""
     pending: Pending = Pending()
     last_addressed: str | None = None
     last_held: str | None = None

@@ -46,7 +46,8 @@ class Draft:
     calendar: Calendar
     reading: Reading | None = None
     guide: Guide | None = None
-    """The situation guide that this message was found to fit."""
+    """The situation guide that this message was found to fit, or that the person picked."""
+    near_guides: tuple[Guide, ...] = ()
     earlier: Case | None = None
     """The state that Undo returns to, when the step asks for it."""
     case: Case = field(init=False)

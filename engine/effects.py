@@ -68,6 +68,8 @@ def apply(op: Operation, draft: Draft) -> None:
             _place(op, draft)
         case ops.SettleCondition():
             revise(case.findings, op.condition, news=(op.finding, op.met))
+        case ops.SetGuide():
+            _set_guide(op, case)
         case ops.CoverQuestion():
             revise(case.questions, op.question, covered_by=op.finding)
         case ops.PlanQuestion():
@@ -223,6 +225,16 @@ def _record_choice(op: ops.RecordChoice, draft: Draft) -> None:
     case.reframe(**{"decision_id" if op.final else "lean_id": op.finding})
 
 
+def _set_guide(op: ops.SetGuide, case: Case) -> None:
+    tied = {end for edge in case.edges.values() for end in (edge.source, edge.target)}
+    for question in list(case.questions.values()):
+        untouched = question.id not in tied and not (question.hold or question.who or question.due)
+        withdrawable = op.by == "person" or not (question.asked or question.id == case.frame.pending.question_id)
+        if question.origin == "library" and untouched and withdrawable:
+            _remove_question(case, question.id, None)
+    case.reframe(guide=op.guide)
+
+
 def _place(op: ops.PlaceFinding, draft: Draft) -> None:
     """The person's placing replaces any other. The reader's stands beside a model's."""
     case, theirs = draft.case, op.by == "person"
@@ -282,8 +294,6 @@ def _add_question(op: ops.AddQuestion, draft: Draft) -> None:
     case.nodes[key] = Node(id=key, kind="unknown", label=short(op.label), description=op.label, provenance=provenance)
     if op.parent_id:
         _add_edge(ops.AddEdge(by=op.by, source=op.parent_id, target=key, kind="depends_on"), draft)
-    if op.guide:
-        case.reframe(guide=op.guide)
     if op.origin not in ("library", "blank", "record"):
         _derive(draft, "follow_ups", key)
 

@@ -34,7 +34,7 @@ class Plan(Frozen):
     """Covered or set aside before a case can end."""
     further: tuple[str, ...]
     """Asked only if the person wants to go on after that."""
-    beside_a_guide: tuple[str, ...] = ()
+    beside_a_guide: tuple[str, ...]
     """The core, when a guide asks the rest in the situation's own terms."""
 
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from engine.assessment import Assessment
-from engine.behaviours import Choice, Reply, joined, notice, plan_button
+from engine.behaviours import Choice, Reply, guide_buttons, joined, notice, plan_button
 from engine.case import Pending, difference, revise
 from engine.draft import Draft
 from engine.overview import topics
@@ -51,6 +51,7 @@ def conclude(
             *([Choice(label=offer.text, step=Do(do="next"))] if offer else []),
             *reply.choices,
             *plan_button(draft),
+            *guide_buttons(draft),
         ),
         reading=verdict(draft),
         spans=draft.spans,

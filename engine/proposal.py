@@ -159,6 +159,13 @@ class SettleCondition(Authored):
     met: bool
 
 
+class SetGuide(Authored):
+    """Withdraw the library's questions that have not been answered, to make way for another guide's or for none."""
+
+    op: Literal["set_guide"] = "set_guide"
+    guide: str
+
+
 class CoverQuestion(Authored):
     op: Literal["cover_question"] = "cover_question"
     question: str
@@ -199,6 +206,7 @@ Operation = Annotated[
     | MarkStance
     | PlaceFinding
     | SettleCondition
+    | SetGuide
     | CoverQuestion
     | PlanQuestion
     | SetReview

@@ -177,6 +177,8 @@ def _acted(draft: Draft, action: Action) -> Reply:
         return _resume(draft, say(draft, "undone" if draft.earlier else "nothing_to_undo"))
     if not target:
         return _resume(draft, say(draft, f"cannot_{action}"))
+    if action == "guide":
+        return carry_on(draft, say(draft, "did_guide" if draft.guide else "did_no_guide"))
     if action == "confirm":
         return summarise(draft)
     if action in ("plan", "set_review", "review"):

@@ -45,9 +45,7 @@ def _tier(case: Case, question: Question, raised: bool) -> int:
         return 3
     if raised or question.origin in ("doubt", "condition", "comparability"):
         return 4
-    if question.optional or question.origin == "blank":
-        return 8 if question.optional else 7
-    return 5 if question.guide else 6
+    return 7 if question.optional else 6 if question.origin == "blank" else 5
 
 
 def _passed_over(case: Case, question: Question) -> bool:

@@ -19,6 +19,7 @@ Action = Literal[
     "confirm",
     "summarise",
     "advise",
+    "guide",
     "add_option",
     "add_criterion",
     "mark",
@@ -42,7 +43,10 @@ class Ask(Frozen):
 class Do(Frozen):
     do: Action
     target: str | None = None
-    """A question, finding or interpretation. By default, the latest that the action can apply to."""
+    """A question, finding or interpretation. By default, the latest that the action can apply to.
+
+    For `guide`, the situation guide to take questions from. Without one, the general questions are asked.
+    """
     text: str | None = None
     """The wording, for `correct`, `add_option` and `add_criterion`. For `plan`, who or what could tell them."""
     option: str | None = None

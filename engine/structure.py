@@ -6,11 +6,12 @@ Each generator is consumed one operation at a time, so it sees the effect of wha
 from collections.abc import Iterator
 
 from engine import proposal as ops
+from engine.case import NO_GUIDE
 from engine.commitment import HELD, POSITIONS
 from engine.draft import Draft
 from engine.judge import SHORTLIST, nearest_findings, nearest_questions, same_question
 from engine.library import LONGEST_QUOTED, quoted
-from engine.proposal import Operation
+from engine.proposal import Author, Operation
 from engine.records import Finding, Origin, Question
 from engine.settle import superseded
 from engine.vocabulary import OpeningKind, Pattern, Relation
@@ -45,20 +46,22 @@ def situation(draft: Draft) -> Iterator[Operation]:
     stated = [finding for finding in draft.findings if finding.kind == "choice"] or draft.findings
     central = max(stated, key=lambda finding: len(span.options) if (span := draft.span_of(finding.id)) else 0)
     yield ops.SetSituation(pattern=pattern, central=None if pattern == "prioritisation" else central.id)
-    plan = draft.library.plans[pattern]
-    yield from guided(draft)
-    yield from angles(draft, plan.beside_a_guide if draft.guide else plan.core)
+    if draft.guide is None:
+        yield from angles(draft, draft.library.plans[pattern].core)
 
 
-def guided(draft: Draft) -> Iterator[Operation]:
-    """A guide's questions, apart from any whose general angle has been asked already."""
+def guided(draft: Draft, by: Author = "engine") -> Iterator[Operation]:
+    """A guide's questions take the place of the general ones, apart from any whose angle has been asked already."""
     guide, case = draft.guide, draft.case
-    if guide is None or case.frame.pattern is None or case.frame.guide == guide.id:
+    if case.frame.pattern is None or (guide is None and by != "person"):
         return
-    done = {question.angle for question in case.live_questions() if question.asked and not question.guide}
-    for place, entry in enumerate(guide.questions):
-        if entry.covers not in done:
+    yield ops.SetGuide(by=by, guide=guide.id if guide else NO_GUIDE)
+    done = {key for q in case.live_questions() if q.origin == "library" for key in (q.text, q.angle)}
+    for place, entry in enumerate(guide.questions) if guide else ():
+        if guide and done.isdisjoint((entry.covers, entry.text)):
             yield draft.library.guided(guide, entry, case.frame.pattern, place)
+    plan = draft.library.plans[case.frame.pattern]
+    yield from angles(draft, plan.beside_a_guide if guide else plan.core)
 
 
 def covered(draft: Draft) -> Iterator[Operation]:

@@ -14,6 +14,7 @@ plans:
   prioritisation:
     core: [most_pressing, pressing_facts, hard_dates, knock_on, can_wait, helpers, first_step]
     further: [people, afford, unknown, risk]
+    beside_a_guide: [hard_dates, first_step]
 
 angles:
   orient:

@@ -57,9 +57,9 @@ async def _after_assessment(state: State) -> str:
 
 
 async def _after_response(state: State) -> str:
-    """Buttons answer at once, except the one that asks for a new question."""
+    """Buttons answer at once, except those that ask for a new question."""
     draft = state["turn"].draft
-    moves_on = draft.action == "next" and draft.before.frame.pending.kind != "offer"
+    moves_on = draft.action == "guide" or (draft.action == "next" and draft.before.frame.pending.kind != "offer")
     return "ask" if moves_on or (draft.findings and draft.is_message and not draft.action) else "synthesise"
 
 

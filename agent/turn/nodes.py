@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from agent.errors import ModelError
-from agent.guides import Guides
+from agent.guides import Guides, clear_fit, worth_offering
 from agent.models import parse_reply
 from agent.turn import prompts
 from agent.turn.caller import Caller
@@ -19,7 +19,7 @@ from engine.draft import Draft
 from engine.policy import Policy, Selection
 from engine.proposal import GraphUpdateProposal, WordQuestion
 from engine.signals import Signals, signals
-from engine.steps import Say
+from engine.steps import Do, Say
 from engine.suggestion import Prose, Reconsideration, Suggestion, jointly_read, proposal_from, revision_from
 from engine.turn_record import TurnRecord
 
@@ -72,7 +72,8 @@ async def _interpret(turn: Turn, stage: str, *, opening: bool) -> None:
         turn.proposal = proposal_from(turn.suggestion, draft)
     elif turn.guides and (opening or turn.caller.mode == "narrow"):
         # A strong model writes its own questions.
-        draft.guide = await to_thread(turn.guides.fitting, draft)
+        matches = await to_thread(turn.guides.matches, draft)
+        draft.guide, draft.near_guides = clear_fit(matches), worth_offering(matches)
 
 
 async def reconsider(turn: Turn) -> None:
@@ -90,6 +91,8 @@ async def guarded_update(turn: Turn) -> None:
         return
     if actions.requested(draft) == "undo" and draft.before.frame.undo_to is not None:
         draft.earlier = await turn.state_at(draft.before.frame.undo_to)
+    if turn.guides and isinstance(draft.step, Do) and draft.step.do == "guide":
+        draft.guide = turn.guides.named(draft.step.target)
     await to_thread(update.guarded_update, draft, turn.proposal)
     if turn.suggestion:
         await to_thread(prose.take_words, draft, turn.suggestion)

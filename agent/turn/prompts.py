@@ -126,7 +126,7 @@ def _anchors(case: Case) -> list[Finding]:
 def _relevant(draft: Draft, message: str) -> list[Finding]:
     findings = standing(draft.before)
     near = [findings[i] for i in draft.judge.shortlist(message, [finding.in_context for finding in findings], 5)]
-    wants = [finding for finding in findings if finding.kind == "want"][-5:]
+    wants = [finding for finding in findings if finding.stance != "plain"][-5:]
     ranked = [*_anchors(draft.before), *findings[-6:], *near, *wants, *findings[:15], *reversed(findings)]
     return _within_budget(ranked)
 
@@ -144,6 +144,8 @@ def _within_budget(ranked: Iterable[Finding], budget: int = FINDINGS_BUDGET) -> 
 
 def _finding_view(finding: Finding) -> JsonValue:
     asked: dict[str, JsonValue] = {"asked": finding.question} if finding.question else {}
+    asked |= {"from_file": finding.attribution} if finding.attribution else {}
+    asked |= {"criterion": finding.stance} if finding.stance != "plain" else {}
     return {"id": finding.id, **asked, "said": finding.proposition, "commitment": finding.commitment}
 
 
@@ -153,7 +155,7 @@ def _case_view(case: Case, findings: list[Finding]) -> dict[str, JsonValue]:
     suggested = [i.added for i in case.interpretations.values() if not case.nodes[i.id].excluded]
     view: dict[str, JsonValue] = {
         "findings": [_finding_view(finding) for finding in findings],
-        "options": [option.label[:200] for option in case.options()[-8:]],
+        "options": {option.id: option.label[:200] for option in case.options()[-8:]},
         "open_questions": {question.id: question.label[:300] for question in waiting},
         "already_asked_and_unsettled": {question.id: question.label[:300] for question in unsettled},
         "already_suggested": list(suggested[-3:]),

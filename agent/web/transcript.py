@@ -26,6 +26,7 @@ _PRESSED: dict[Action, str] = {
     "confirm": "Record my decision",
     "summarise": "Sum up",
     "advise": "What do my statements favour?",
+    "guide": "Change the questions",
     "add_option": "Add an option",
     "add_criterion": "Add something that matters",
     "mark": "Change how this counts",

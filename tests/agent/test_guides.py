@@ -1,0 +1,58 @@
+"""Situation guides, through the real reader and sentence vectors."""
+
+import numpy as np
+import pytest
+
+from agent.errors import BadSetting
+from agent.guides import INDEX, Guides, _key, parse_guide
+from agent.library import load_library
+
+
+def test_every_guide_is_well_formed_and_indexed():
+    guides, angles = Guides.shared(), load_library().angles
+    assert len({guide.id for guide in guides.all}) == len(guides.all) > 300
+    for guide in guides.all:
+        assert len(guide.openings) >= 5 and len({question.text for question in guide.questions}) >= 7, guide.id
+        for question in guide.questions:
+            assert question.covers in (None, *angles), guide.id
+            assert question.text.count("?") == 1 and question.text.endswith("?"), question.text
+    assert set(np.load(INDEX)["keys"].tolist()) == set(map(_key, guides._examples())), "Run python -m agent.guides"
+
+
+def test_a_malformed_guide_is_named():
+    with pytest.raises(BadSetting, match="bees"):
+        parse_guide("# bees | decision | Whether to keep bees\nSpace | evidence | How big is the garden?")
+
+
+def test_a_new_guide_works_before_it_is_indexed(tmp_path):
+    question = "Space | evidence | - | How big is the garden? | Hives need room. | Pace it out."
+    (tmp_path / "own.txt").write_bytes(
+        f"\ufeff# bees | decision | Keeping bees\r\n> A hive of my own?\r\n{question}\r\n".encode()
+    )
+    [match] = Guides(tmp_path).ranked("Should I take up beekeeping?", ["decision"])
+    assert match.score > 0.5 and match.guide.questions[0].text == "How big is the garden?"
+
+
+def test_a_common_situation_gets_its_own_questions_and_help(conversation):
+    turn = conversation.start("Should I repair my old car or replace it?")
+    asked = conversation.case.questions[turn.question.id]
+    assert asked.guide == "home_old_car_fix_or_change"
+    assert asked.help in conversation.say("How would I find that out?").reply
+
+
+def test_a_guide_that_does_not_fit_can_be_turned_down_for_good(conversation):
+    [button] = conversation.start("Should I repair my old car or replace it?").choices
+    turn = conversation.take(button.step)
+    conversation.say("The old car keeps failing its inspection and the repairs are getting dear.")
+    assert turn.question and not any(question.guide for question in conversation.case.questions.values())
+
+
+def test_when_no_guide_clearly_fits_they_can_pick_one_and_keep_what_they_said(conversation):
+    conversation.start("I can't decide whether to go ahead with it.")
+    first = conversation.case.in_hand
+    assert first.guide is None
+    conversation.say("I don't know.")
+    turn = conversation.do("guide", "biz_second_site")
+    assert conversation.case.questions[turn.question.id].guide == "biz_second_site"
+    assert first.id in conversation.case.questions
+    assert [refusal.code for refusal in conversation.do("guide", "no_such_guide").refusals] == ["no_target"]
