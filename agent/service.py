@@ -13,9 +13,11 @@ from typing import Self
 
 from agent.dates import Dates
 from agent.errors import ConfidenceError, Conflict, unexpected
+from agent.files.archive import import_case
+from agent.files.exports import Format, export
 from agent.guides import Guides
 from agent.library import load_library, load_policy
-from agent.limits import LONGEST_KEY, LONGEST_MESSAGE, check_step, check_text, title_from
+from agent.limits import LONGEST_KEY, LONGEST_MESSAGE, check_step, check_text, title_from, without_pages
 from agent.models import Model, OnProgress, open_model
 from agent.reader import Reader
 from agent.settings import Mode, Settings
@@ -112,7 +114,7 @@ class Conversations:
         """Take the latest turn again from its saved message, if it was stopped or its model failed."""
         async with self._lock(case_id):
             case = await self.case(owner, case_id)
-            (last,) = await self.exchanges(owner, case_id, case.turn, 1)
+            (last,) = await to_thread(self.store.exchanges, owner, case_id, case.turn, 1)
             record = last.record
             if record and record.error is None:
                 raise Conflict("The latest turn finished, so there is nothing to retry.", code="nothing_to_retry")
@@ -157,7 +159,17 @@ class Conversations:
         return recap(await self.case(owner, case_id), self.library, self.today())
 
     async def exchanges(self, owner: str, case_id: str, first: int = 0, limit: int | None = None) -> list[Exchange]:
-        return await to_thread(self.store.exchanges, owner, case_id, first, limit)
+        """An attached file is there by name alone."""
+        found = await to_thread(self.store.exchanges, owner, case_id, first, limit)
+        return [exchange.model_copy(update={"step": without_pages(exchange.step)}) for exchange in found]
+
+    async def export(self, owner: str, case_id: str, format: Format) -> str:
+        """The one-page brief, or with `json` the whole case."""
+        return await to_thread(export, self.store, self.library, owner, case_id, format, self.today())
+
+    async def import_case(self, owner: str, content: bytes) -> Case:
+        """Add an exported case to the owner's. Raises BadInput, and then nothing is kept."""
+        return await to_thread(import_case, self.store, self.library, owner, content)
 
     async def cases(
         self, owner: str, offset: int = 0, limit: int = 50, search: str = ""
@@ -181,7 +193,7 @@ class Conversations:
         turn = None if key is None else await to_thread(self.store.turn_with_key, case_id, key)
         if turn is None:
             return None
-        (first,) = await self.exchanges(owner, case_id, turn, 1)
+        (first,) = await to_thread(self.store.exchanges, owner, case_id, turn, 1)
         if first.step != step:
             raise Conflict("That idempotency key was used for a different request.", code="key_reused")
         if first.record:

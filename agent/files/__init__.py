@@ -1,0 +1,1 @@
+"""Files in and out: attachments, the brief, and the whole case. See docs/files.md."""
