@@ -1,17 +1,23 @@
 """The agent inside your own program, with no event loop to run. See docs/embedding.md."""
 
 from contextlib import ExitStack, aclosing
+from datetime import date
+from pathlib import Path
 from typing import Self
 
 from anyio.from_thread import BlockingPortal, start_blocking_portal
 
 from agent.errors import Conflict
+from agent.files.attachments import attachment, attachment_at
+from agent.files.exports import Format
 from agent.models import OnProgress
 from agent.service import LOCAL_USER, Conversations
 from agent.settings import load_settings
+from engine.agenda import Recap
 from engine.case import Case
 from engine.steps import Action, Ask, Do, Say, Step
 from engine.turn_record import TurnRecord
+from engine.vocabulary import Side, Stance
 
 __all__ = ["Agent", "Conversation"]
 
@@ -38,9 +44,43 @@ class Conversation:
         """Add the person's own question, and focus it."""
         return self.take(Ask(ask=text))
 
-    def do(self, action: Action, target: str | None = None, text: str | None = None) -> TurnRecord:
+    def do(
+        self,
+        action: Action,
+        target: str | None = None,
+        text: str | None = None,
+        *,
+        option: str | None = None,
+        criterion: str | None = None,
+        side: Side | None = None,
+        stance: Stance | None = None,
+        date: date | None = None,
+    ) -> TurnRecord:
         """Press a button."""
-        return self.take(Do(do=action, target=target, text=text))
+        return self.take(
+            Do(
+                do=action,
+                target=target,
+                text=text,
+                option=option,
+                criterion=criterion,
+                side=side,
+                stance=stance,
+                date=date,
+            )
+        )
+
+    def attach(self, file: str | Path, content: bytes | None = None) -> TurnRecord:
+        """Attach a file as evidence. With `content`, `file` is only its name."""
+        return self.take(attachment_at(Path(file)) if content is None else attachment(str(file), content))
+
+    def export(self, format: Format = "md") -> str:
+        """The one-page brief as `md` or `html`, or the whole case as `json`."""
+        return self._portal.call(self.service.export, self.owner, self._begun(), format)
+
+    def recap(self) -> Recap | None:
+        """Where things stand, and what is due."""
+        return self._portal.call(self.service.recap, self.owner, self._begun())
 
     def take(self, step: Step) -> TurnRecord:
         return self._portal.call(self.service.take, self.owner, self._begun(), step)
@@ -87,6 +127,11 @@ class Agent:
     def conversation(self, case_id: str | None = None, *, owner: str = LOCAL_USER) -> Conversation:
         """A new conversation, or a saved one to carry on."""
         return Conversation(self.service, self.portal, owner, case_id)
+
+    def import_case(self, exported: str | bytes, *, owner: str = LOCAL_USER) -> Conversation:
+        """Add a case from its JSON export, ready to carry on."""
+        content = exported.encode(errors="replace") if isinstance(exported, str) else exported
+        return self.conversation(self.portal.call(self.service.import_case, owner, content).id, owner=owner)
 
     def close(self) -> None:
         self._resources.close()

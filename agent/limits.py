@@ -9,8 +9,6 @@ LONGEST_TITLE = 120
 LONGEST_KEY = 255
 MOST_PAGES = 200
 LONGEST_DOCUMENT = 1_000_000
-LARGEST_FILE = 10 * 1024 * 1024
-LARGEST_EXPORT = 50 * 1024 * 1024
 # The fields that a button needs, and those that it may also have.
 _FIELDS: dict[Action, tuple[tuple[str, ...], tuple[str, ...]]] = {
     "correct": (("text",), ()),
@@ -27,7 +25,8 @@ _FIELDS: dict[Action, tuple[tuple[str, ...], tuple[str, ...]]] = {
 def check_step(step: Step) -> None:
     if isinstance(step, Attach):
         check_text(step.attach, "file name", LONGEST_KEY)
-        check_extent(len(step.pages), sum(map(len, step.pages)))
+        if len(step.pages) > MOST_PAGES:
+            raise BadInput(f"That file has {len(step.pages):,} pages, and the limit is {MOST_PAGES}.", code="too_long")
         check_text(step.text, "file", LONGEST_DOCUMENT)
     elif isinstance(step, Do):
         _check_button(step)
@@ -35,23 +34,6 @@ def check_step(step: Step) -> None:
         check_text(step.ask, "question", LONGEST_QUESTION)
     else:
         check_text(step.say, "message", LONGEST_MESSAGE)
-
-
-def check_extent(pages: int, characters: int) -> None:
-    remedy = "Attach the part that matters."
-    if pages > MOST_PAGES:
-        raise BadInput(f"That file has {pages:,} pages, and the limit is {MOST_PAGES}. {remedy}", code="too_long")
-    if characters > LONGEST_DOCUMENT:
-        raise BadInput(f"That file has over {LONGEST_DOCUMENT:,} characters, the limit. {remedy}", code="too_long")
-
-
-def without_pages(step: Step) -> Step:
-    """A step as lists and records show it."""
-    return Attach(attach=step.attach) if isinstance(step, Attach) else step
-
-
-def megabytes(size: int) -> str:
-    return f"{size // 1024**2} MB"
 
 
 def _check_button(step: Do) -> None:

@@ -17,7 +17,7 @@ from agent.files.archive import import_case
 from agent.files.exports import Format, export
 from agent.guides import Guides
 from agent.library import load_library, load_policy
-from agent.limits import LONGEST_KEY, LONGEST_MESSAGE, check_step, check_text, title_from, without_pages
+from agent.limits import LONGEST_KEY, LONGEST_MESSAGE, check_step, check_text, title_from
 from agent.models import Model, OnProgress, open_model
 from agent.reader import Reader
 from agent.settings import Mode, Settings
@@ -114,7 +114,7 @@ class Conversations:
         """Take the latest turn again from its saved message, if it was stopped or its model failed."""
         async with self._lock(case_id):
             case = await self.case(owner, case_id)
-            (last,) = await to_thread(self.store.exchanges, owner, case_id, case.turn, 1)
+            (last,) = await self.exchanges(owner, case_id, case.turn, 1)
             record = last.record
             if record and record.error is None:
                 raise Conflict("The latest turn finished, so there is nothing to retry.", code="nothing_to_retry")
@@ -159,9 +159,7 @@ class Conversations:
         return recap(await self.case(owner, case_id), self.library, self.today())
 
     async def exchanges(self, owner: str, case_id: str, first: int = 0, limit: int | None = None) -> list[Exchange]:
-        """An attached file is there by name alone."""
-        found = await to_thread(self.store.exchanges, owner, case_id, first, limit)
-        return [exchange.model_copy(update={"step": without_pages(exchange.step)}) for exchange in found]
+        return await to_thread(self.store.exchanges, owner, case_id, first, limit)
 
     async def export(self, owner: str, case_id: str, format: Format) -> str:
         """The one-page brief, or with `json` the whole case."""
@@ -193,7 +191,7 @@ class Conversations:
         turn = None if key is None else await to_thread(self.store.turn_with_key, case_id, key)
         if turn is None:
             return None
-        (first,) = await to_thread(self.store.exchanges, owner, case_id, turn, 1)
+        (first,) = await self.exchanges(owner, case_id, turn, 1)
         if first.step != step:
             raise Conflict("That idempotency key was used for a different request.", code="key_reused")
         if first.record:

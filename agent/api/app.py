@@ -2,7 +2,7 @@
 
 from fastapi import FastAPI
 
-from agent.api import cases
+from agent.api import cases, files
 from agent.api.bodies import Health
 from agent.api.gate import Authenticate, Service
 from agent.api.problems import NotReady, documented, report_problems
@@ -24,6 +24,7 @@ def create_api(service: Conversations, authenticate: Authenticate) -> FastAPI:
     )
     app.state.service, app.state.authenticate = service, authenticate
     report_problems(app)
+    app.include_router(files.router)
     app.include_router(cases.router)
     app.get("/health")(health)
     app.get("/ready", responses=documented(503))(ready)

@@ -11,7 +11,9 @@ from agent.api.gate import GatedRoute, Owner, Service
 from agent.api.problems import documented
 from agent.api.views import CaseView
 from agent.errors import ConfidenceError
+from agent.files.limits import without_pages
 from agent.limits import LONGEST_TITLE
+from engine.agenda import Recap
 from engine.steps import Say
 from engine.turn_record import TurnRecord
 
@@ -107,8 +109,14 @@ async def list_cases(
 
 @router.get("/{case_id}")
 async def get_case(case_id: str, service: Service, owner: Owner) -> CaseView:
-    """The case, with its graph."""
-    return CaseView.of(await service.case(owner, case_id))
+    """The case, with its graph, table, things to find out and decision record."""
+    return CaseView.of(await service.case(owner, case_id), service.library)
+
+
+@router.get("/{case_id}/recap")
+async def recap(case_id: str, service: Service, owner: Owner) -> Recap | None:
+    """Where things stand and what is due. Null until there is a situation. It changes nothing."""
+    return await service.recap(owner, case_id)
 
 
 @router.patch("/{case_id}", responses=_WITH_A_BODY)
@@ -131,7 +139,9 @@ async def list_turns(case_id: str, service: Service, owner: Owner, window: Pagin
     total = (await service.case(owner, case_id)).turn + 1
     return TurnPage(
         items=[exchange.record for exchange in exchanges if exchange.record],
-        unfinished=[Unfinished(turn=e.turn, step=e.step, at=e.at) for e in exchanges if e.record is None],
+        unfinished=[
+            Unfinished(turn=e.turn, step=without_pages(e.step), at=e.at) for e in exchanges if e.record is None
+        ],
         total=total,
         **vars(window),
         next_offset=window.next_offset(total),

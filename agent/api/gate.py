@@ -10,7 +10,7 @@ from fastapi.security import HTTPBearer
 from starlette.exceptions import HTTPException
 from starlette.types import Message, Receive
 
-from agent.api.problems import LARGEST_BODY, Unauthorised
+from agent.api.problems import LARGEST_BODY, Unauthorised, too_large
 from agent.errors import ConfidenceError, unexpected
 from agent.service import Conversations
 
@@ -20,6 +20,8 @@ Authenticate = Callable[[Request], str | None]
 class GatedRoute(APIRoute):
     """A dependency would be too late: FastAPI reads and parses the body first."""
 
+    largest = LARGEST_BODY
+
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
 
@@ -28,7 +30,7 @@ class GatedRoute(APIRoute):
             if request.state.owner is None:
                 raise Unauthorised("Send 'Authorization: Bearer TOKEN', or sign in to the page.")
             try:
-                response = await handle(Request(request.scope, _bounded(request.receive)))
+                response = await handle(Request(request.scope, bounded(request.receive, self.largest)))
             except (ConfidenceError, HTTPException, RequestValidationError):
                 raise
             except Exception as error:
@@ -40,7 +42,7 @@ class GatedRoute(APIRoute):
         return gated
 
 
-def _bounded(receive: Receive) -> Receive:
+def bounded(receive: Receive, largest: int) -> Receive:
     """Starlette's own limit replies in plain text, past the handler that gives errors their shape."""
     size = 0
 
@@ -48,8 +50,8 @@ def _bounded(receive: Receive) -> Receive:
         nonlocal size
         message = await receive()
         size += len(message.get("body", b""))
-        if size > LARGEST_BODY:
-            raise HTTPException(413)
+        if size > largest:
+            raise HTTPException(413, too_large(largest))
         return message
 
     return counting

@@ -10,6 +10,7 @@ from starlette.exceptions import HTTPException
 
 from agent.api.bodies import STEP_KINDS
 from agent.errors import BadInput, ConfidenceError, Conflict, NotFound, StoreError
+from agent.files.limits import LARGEST_FILE, megabytes
 from engine.vocabulary import Frozen
 
 LARGEST_BODY = 1_000_000
@@ -40,18 +41,23 @@ _FROM_THE_FRAMEWORK = {
     400: ("bad_json", _NOT_JSON),
     404: ("no_such_route", "There is no such route. They are listed in /api/openapi.json."),
     405: ("method_not_allowed", "That route does not take this method."),
-    413: ("too_large", f"The body is over the limit of {LARGEST_BODY:,} bytes."),
 }
 _MEANING = {
-    400: _NOT_JSON,
+    400: "The body is not valid JSON in UTF-8, or not a whole form.",
     401: "No valid token or session.",
     404: "No such case, or it is someone else's.",
     409: "The case is in the wrong state, or the idempotency key was used for another request.",
-    413: _FROM_THE_FRAMEWORK[413][1],
+    413: "The body is over the route's limit.",
     422: "A value is missing, empty, too long or of the wrong kind.",
     429: "Too many requests. Wait for the seconds in Retry-After.",
     503: "The database or the model is not available.",
 }
+
+
+def too_large(largest: int) -> str:
+    if largest < LARGEST_FILE:
+        return f"The body is over the limit of {largest:,} bytes."
+    return f"That file is over the limit of {megabytes(largest)}."
 
 
 def documented(*statuses: int) -> dict[int | str, dict[str, Any]]:
@@ -72,6 +78,10 @@ async def _ours(_: Request, error: ConfidenceError) -> JSONResponse:
 
 async def _refused(request: Request, error: HTTPException) -> JSONResponse:
     code, message = _FROM_THE_FRAMEWORK.get(error.status_code, ("refused", "The request was refused."))
+    if error.status_code == 413:
+        code, message = "too_large", error.detail
+    elif error.status_code == 400 and request.headers.get("content-type", "").startswith("multipart/"):
+        code, message = "bad_form", "The body is not a whole multipart form."
     return _response(error.status_code, code, message, headers=_allowed(request) if error.status_code == 405 else None)
 
 

@@ -3,10 +3,14 @@
 from collections import defaultdict
 from typing import Self
 
+from engine.agenda import FindOut, TippingPoint, tipping_points, to_find_out
 from engine.case import Case
+from engine.decision import DecisionRecord, decision_record
+from engine.library import Library
 from engine.overview import CaseConfidence, Topic, case_confidence, topics
 from engine.records import Contribution, Edge, Finding, Interpretation, Node, Question, Source
 from engine.selection import case_status
+from engine.table import Table, table
 from engine.turn_record import UnderstandingText
 from engine.vocabulary import CaseStatus, EdgeKind, Frozen, Pattern
 
@@ -68,6 +72,11 @@ class CaseView(Frozen):
     understanding: UnderstandingText
     confidence: CaseConfidence
     topics: tuple[Topic, ...]
+    table: Table
+    tipping_points: tuple[TippingPoint, ...]
+    """What would change their mind, and any news of it."""
+    to_find_out: tuple[FindOut, ...]
+    decision: DecisionRecord | None
     graph: GraphView
     questions: tuple[Question, ...]
     findings: tuple[Finding, ...]
@@ -76,7 +85,7 @@ class CaseView(Frozen):
     sources: tuple[Source, ...]
 
     @classmethod
-    def of(cls, case: Case) -> Self:
+    def of(cls, case: Case, library: Library) -> Self:
         understanding = case.frame.understanding
         return cls(
             id=case.id,
@@ -92,6 +101,10 @@ class CaseView(Frozen):
             understanding=UnderstandingText(text=understanding.text, version=understanding.version),
             confidence=case_confidence(case),
             topics=tuple(topics(case)),
+            table=table(case),
+            tipping_points=tuple(tipping_points(case)),
+            to_find_out=tuple(to_find_out(case, library)),
+            decision=decision_record(case),
             graph=GraphView.of(case),
             questions=tuple(case.questions.values()),
             findings=tuple(case.findings.values()),

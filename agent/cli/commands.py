@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from agent.cli import team
+from agent.cli import files, team
 from agent.cli.flags import Flags, with_settings
 
 # Rich's tracebacks would show the values of locals, which hold people's words and keys.
@@ -19,6 +19,7 @@ app = typer.Typer(
 )
 for group in (team.people, team.tokens, team.cases):
     app.add_typer(group)
+team.cases.command("list")(files.list_cases)
 
 Host = Annotated[
     str, Option("--host", metavar="ADDRESS", help="The address to listen on. Only a team may go beyond loopback.")
@@ -117,6 +118,10 @@ def compare(
     from agent.settings import load_settings
 
     raise typer.Exit(run_compare(load_settings(**flags), first, second, paths or [], as_json))
+
+
+app.command("export")(files.export)
+app.command("import")(files.import_case)
 
 
 @app.command()

@@ -29,11 +29,11 @@ def _group(name: str, purpose: str) -> typer.Typer:
 
 people = _group("people", "Who may sign in to a team's server.")
 tokens = _group("tokens", "API tokens for a team's server.")
-cases = _group("cases", "Move, copy and erase stored cases.")
+cases = _group("cases", "List, move, copy and erase stored cases.")
 
 
 @contextmanager
-def _store(flags: Flags) -> Iterator["Store"]:
+def open_store(flags: Flags) -> Iterator["Store"]:
     from agent.settings import load_settings
     from agent.store import Store
 
@@ -48,7 +48,7 @@ def _password(from_stdin: bool) -> str:
     return str(typer.prompt("Password", hide_input=True, confirmation_prompt=True))
 
 
-def _table(*rows: tuple[object, ...]) -> None:
+def print_table(*rows: tuple[object, ...]) -> None:
     widths = [max(len(str(cell)) for cell in column) for column in zip(*rows, strict=True)]
     for row in rows:
         typer.echo("  ".join(str(cell).ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
@@ -65,7 +65,7 @@ def add_person(
     """Add a person, and ask for their password."""
     from agent.accounts import People
 
-    with _store(flags) as store:
+    with open_store(flags) as store:
         person = People(store).add(name, _password(from_stdin), role)
     typer.echo(f"Added {person.name} as a {person.role}.")
 
@@ -77,10 +77,10 @@ def list_people(flags: Flags) -> None:
     from agent.accounts import People
     from agent.store.owners import case_counts
 
-    with _store(flags) as store:
+    with open_store(flags) as store:
         roles, counts = {each.name: each.role for each in People(store).everyone()}, case_counts(store)
     rows = [(name, roles.get(name, "(cannot sign in)"), counts.get(name, 0)) for name in {**roles, **counts}]
-    _table(("NAME", "ROLE", "CASES"), *rows)
+    print_table(("NAME", "ROLE", "CASES"), *rows)
 
 
 @people.command("password")
@@ -89,7 +89,7 @@ def set_password(flags: Flags, name: Name, from_stdin: FromStdin = False) -> Non
     """Set a person's password, and end their sessions."""
     from agent.accounts import People
 
-    with _store(flags) as store:
+    with open_store(flags) as store:
         People(store).set_password(name, _password(from_stdin))
     typer.echo(f"Changed the password of {name}, and ended their sessions.")
 
@@ -100,7 +100,7 @@ def set_role(flags: Flags, name: Name, role: Annotated[Role, Argument(metavar="m
     """Set a person's role."""
     from agent.accounts import People
 
-    with _store(flags) as store:
+    with open_store(flags) as store:
         People(store).set_role(name, role)
     typer.echo(f"{name} is a {role}.")
 
@@ -115,7 +115,7 @@ def remove_person(
     """Remove a person, and end their sessions and tokens."""
     from agent.accounts import People
 
-    with _store(flags) as store:
+    with open_store(flags) as store:
         keeper = People(store).remove(name, with_cases=delete_cases)
     kept = f"Nobody can open their cases until you run: confidence cases move {keeper} NAME"
     typer.echo(f"Removed {name}. {'Their cases are erased.' if delete_cases else kept}")
@@ -129,7 +129,7 @@ def create_token(
     """Print a new token that acts as this person. It is shown only once."""
     from agent.accounts import Credentials
 
-    with _store(flags) as store:
+    with open_store(flags) as store:
         typer.echo(Credentials(store).create_token(name, label))
 
 
@@ -139,9 +139,9 @@ def list_tokens(flags: Flags) -> None:
     """List the tokens by id."""
     from agent.accounts import Credentials
 
-    with _store(flags) as store:
+    with open_store(flags) as store:
         rows = [(each.id, each.person, each.created_at[:10], each.label) for each in Credentials(store).tokens()]
-    _table(("ID", "PERSON", "CREATED", "LABEL"), *rows)
+    print_table(("ID", "PERSON", "CREATED", "LABEL"), *rows)
 
 
 @tokens.command("revoke")
@@ -150,7 +150,7 @@ def revoke_token(flags: Flags, token_id: Annotated[str, Argument(metavar="ID")])
     """End a token."""
     from agent.accounts import Credentials
 
-    with _store(flags) as store:
+    with open_store(flags) as store:
         Credentials(store).revoke_token(token_id)
     typer.echo(f"Revoked {token_id}.")
 
@@ -161,7 +161,7 @@ def move_cases(flags: Flags, owner: Annotated[str, Argument(metavar="OWNER")], n
     """Give a person all of an owner's cases. Those made without sign-in belong to `local`."""
     from agent.accounts import People
 
-    with _store(flags) as store:
+    with open_store(flags) as store:
         typer.echo(f"Cases moved to {name}: {People(store).give_cases(owner, name)}.")
 
 
@@ -173,7 +173,7 @@ def copy_from_file(flags: Flags, file: Annotated[Path, Argument(metavar="FILE")]
 
     if not file.is_file():
         raise NotFound(f"{file} is not a file. Give the confidence.db in a data folder.")
-    with _store({"database_url": f"sqlite:///{file}"}) as source, _store(flags) as target:
+    with open_store({"database_url": f"sqlite:///{file}"}) as source, open_store(flags) as target:
         typer.echo(f"Cases copied: {copy_cases(source, target)}.")
 
 
@@ -181,6 +181,6 @@ def copy_from_file(flags: Flags, file: Annotated[Path, Argument(metavar="FILE")]
 @with_database
 def scrub(flags: Flags) -> None:
     """Remove what deleted cases have left in the database's files. On PostgreSQL, everyone waits meanwhile."""
-    with _store(flags) as store:
+    with open_store(flags) as store:
         store.database.scrub()
     typer.echo("Scrubbed.")

@@ -7,9 +7,9 @@ from typing import Literal
 from pydantic import BaseModel, Field, JsonValue, ValidationError
 
 from agent.errors import BadInput, Conflict
+from agent.files.limits import LARGEST_EXPORT, check_size
 from agent.files.soundness import check_log
 from agent.files.text import decoded
-from agent.limits import LARGEST_EXPORT, megabytes
 from agent.store import Store
 from engine.case import Case
 from engine.events import Event, TurnCompleted
@@ -59,8 +59,7 @@ def _under(case_id: str, events: Sequence[Event]) -> list[Event]:
 
 
 def _parsed(content: bytes) -> Archive:
-    if len(content) > LARGEST_EXPORT:
-        raise BadInput(f"That file is over the limit of {megabytes(LARGEST_EXPORT)}.", code="too_large")
+    check_size(len(content), LARGEST_EXPORT)
     foreign = "That file is not an exported case. Make one with: confidence export CASE --format json"
     text = decoded(content)
     try:

@@ -159,7 +159,10 @@ def _tipping(point: TippingPoint) -> list[Line]:
 
 def _errand(item: FindOut) -> Line:
     question = item.question
-    plan = [f"plan: {quoted(question.who)}" if question.who else "", f"by {spoken(question.due)}" if question.due else ""]
+    plan = [
+        f"plan: {quoted(question.who)}" if question.who else "",
+        f"by {spoken(question.due)}" if question.due else "",
+    ]
     return Line(question.label, note="; ".join(filter(None, plan)))
 
 

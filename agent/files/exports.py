@@ -3,6 +3,7 @@
 from datetime import date
 from typing import Literal
 
+from agent.errors import BadInput
 from agent.files.archive import export_case
 from agent.files.brief import brief
 from agent.files.forms import as_html, as_markdown
@@ -14,6 +15,8 @@ MEDIA_TYPES: dict[Format, str] = {"md": "text/markdown", "html": "text/html", "j
 
 
 def export(store: Store, library: Library, owner: str, case_id: str, format: Format, today: date) -> str:
+    if format not in MEDIA_TYPES:
+        raise BadInput(f"The format must be one of: {', '.join(MEDIA_TYPES)}.")
     if format == "json":
         return export_case(store, owner, case_id)
     content = brief(store.load(owner, case_id), library, today)

@@ -50,7 +50,9 @@ def _escaped(text: str) -> str:
 
 
 def _line(line: Line) -> str:
-    return " ".join(filter(None, [_escaped(line.lead), _escaped(line.words), line.note and f"*({_escaped(line.note)})*"]))
+    return " ".join(
+        filter(None, [_escaped(line.lead), _escaped(line.words), line.note and f"*({_escaped(line.note)})*"])
+    )
 
 
 def _row(row: Row) -> str:

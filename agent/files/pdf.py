@@ -11,8 +11,9 @@ from typing import NamedTuple
 
 from pydantic import BaseModel
 
+from agent.files.limits import check_extent
 from agent.files.text import Unreadable, cut_after_sentence, ends_a_sentence
-from agent.limits import LONGEST_DOCUMENT, MOST_PAGES, check_extent
+from agent.limits import LONGEST_DOCUMENT, MOST_PAGES
 from agent.reader import Reader
 
 MOST_SECONDS = 30
@@ -63,7 +64,9 @@ def pdf_pages(content: bytes) -> list[str]:
 def _report(content: bytes) -> _Report:
     command = [sys.executable, "-P", str(Path(__file__).with_name("pdf_worker.py")), str(MOST_PAGES)]
     try:
-        done = subprocess.run([*command, str(LONGEST_DOCUMENT)], input=content, capture_output=True, timeout=MOST_SECONDS)
+        done = subprocess.run(
+            [*command, str(LONGEST_DOCUMENT)], input=content, capture_output=True, timeout=MOST_SECONDS
+        )
     except subprocess.TimeoutExpired:
         raise Unreadable(f"That PDF could not be read in {MOST_SECONDS} s. Attach the pages that matter.") from None
     return _Report() if done.returncode else _Report.model_validate_json(done.stdout)
@@ -114,7 +117,9 @@ def _finish_last_sentence(page: list[str], following: list[str]) -> None:
     last = max(unfinished, key=lambda i: len(page[i]))
     first = next((i for i, text in enumerate(following[:_NEAR_THE_EDGE]) if text[0].islower()), None)
     if first is None and _WRAP in page[last]:
-        first = next((i for i, text in enumerate(following[:_NEAR_THE_EDGE]) if _WRAP in text or ends_a_sentence(text)), None)
+        first = next(
+            (i for i, text in enumerate(following[:_NEAR_THE_EDGE]) if _WRAP in text or ends_a_sentence(text)), None
+        )
     if first is not None:
         rest, following[first] = cut_after_sentence(following[first])
         page[last] += _WRAP + rest

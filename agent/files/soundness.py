@@ -8,7 +8,8 @@ from datetime import datetime, timedelta
 from graphlib import CycleError, TopologicalSorter
 
 from agent.errors import BadInput
-from agent.limits import LONGEST_KEY, LONGEST_TITLE, check_step, check_text, without_pages
+from agent.files.limits import without_pages
+from agent.limits import LONGEST_KEY, LONGEST_TITLE, check_step, check_text
 from engine.case import TABLES, Case, Change
 from engine.commitment import stronger
 from engine.events import CaseNamed, Event, StepReceived, TurnCompleted, fold
@@ -56,7 +57,9 @@ class _Audit:
         _require(self.case.seq or isinstance(event, CaseNamed), "A case must begin with its name.")
         before, self.case = self.case, fold(self.case, event)
         if isinstance(event, CaseNamed):
-            _require(len(event.title) <= LONGEST_TITLE and event.title.isprintable(), "Its title is not one short line.")
+            _require(
+                len(event.title) <= LONGEST_TITLE and event.title.isprintable(), "Its title is not one short line."
+            )
         elif isinstance(event, StepReceived):
             _require(event.turn == before.turn + 1, "A turn is missing or out of order.")
             self._step(event)
@@ -98,7 +101,9 @@ class _Audit:
                     _require(target in getattr(case, wanted), f"{key} refers to something missing from the {wanted}.")
                     self.referrers[target].add((table, key))
         for wanted, target in _of_the_frame(case):
-            _require(target is None or target in getattr(case, wanted), f"It refers to something missing from the {wanted}.")
+            _require(
+                target is None or target in getattr(case, wanted), f"It refers to something missing from the {wanted}."
+            )
         undo_to = case.frame.undo_to
         _require(undo_to is None or 0 < undo_to < case.seq, "Undo would return to a state that never was.")
 
@@ -121,7 +126,9 @@ class _Audit:
         real = 0 <= finding.start < finding.end <= len(text) and text[finding.start : finding.end] == finding.quote
         _require(real, f"The quotation in {name} does not match its source.")
         step = self.steps[finding.turn]
-        origin = (step.attach, text.count(PAGE_BREAK, 0, finding.start) + 1) if isinstance(step, Attach) else (None, None)
+        origin = (
+            (step.attach, text.count(PAGE_BREAK, 0, finding.start) + 1) if isinstance(step, Attach) else (None, None)
+        )
         _require((finding.document, finding.page) == origin, f"The file or page of {name} does not match its source.")
         if finding.correction_id is None:
             _require(finding.proposition == finding.quote, f"The wording of {name} does not match its source.")

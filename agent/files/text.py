@@ -1,10 +1,12 @@
-"""Bytes as text, and the one rule that every kind of file shares: a sentence stays whole."""
+"""What every kind of file shares: its bytes, their text, and sentences that run over a page."""
 
 import re
+from pathlib import Path
 
 from charset_normalizer import from_bytes
 
 from agent.errors import BadInput
+from agent.files.limits import check_size
 
 # Given every code page, a short text with one accent is often taken for Baltic or Chinese.
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
@@ -13,6 +15,18 @@ _SENTENCE_END = re.compile(r"[.!?。][\"'”’)]*(?=\s+[^\sa-z\d]|\s*\Z)|\Z")
 
 class Unreadable(BadInput):
     code = "unreadable_file"
+
+
+def content_of(path: Path, largest: int) -> bytes:
+    try:
+        with path.open("rb") as file:
+            content = file.read(largest + 1)
+    except OSError as error:
+        raise Unreadable(f"{path} cannot be read: {error.strerror}.") from None
+    except ValueError:
+        raise Unreadable("That is not the path of a file.") from None
+    check_size(len(content), largest)
+    return content
 
 
 def decoded(content: bytes) -> str:

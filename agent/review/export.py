@@ -9,7 +9,7 @@ from ruamel.yaml.comments import CommentedMap, CommentedSeq
 
 from agent.errors import Conflict
 from agent.review.turns import ReviewedTurn
-from engine.steps import Ask, Do, Say, words_of
+from engine.steps import Attach, Do, Say, words_of
 
 Cell = str | int | None
 _COLUMNS: dict[str, Callable[[ReviewedTurn], Cell]] = {
@@ -17,8 +17,8 @@ _COLUMNS: dict[str, Callable[[ReviewedTurn], Cell]] = {
     "title": lambda t: t.title,
     "turn": lambda t: t.turn,
     "at": lambda t: t.updated_at,
-    "step": lambda t: t.step.do if isinstance(t.step, Do) else "ask" if isinstance(t.step, Ask) else "say",
-    "message": lambda t: words_of(t.step),
+    "step": lambda t: t.step.do if isinstance(t.step, Do) else next(iter(type(t.step).model_fields)),
+    "message": lambda t: t.step.attach if isinstance(t.step, Attach) else words_of(t.step),
     "reply": lambda t: t.reply,
     "behaviour": lambda t: t.behaviour,
     "should_be": lambda t: t.label.behaviour if t.label else None,
@@ -73,12 +73,15 @@ def as_script(turns: Sequence[ReviewedTurn]) -> str:
     if not turns or turns[0].turn != 0 or not isinstance(turns[0].step, Say):
         raise Conflict("This conversation has no finished opening, which a script needs.")
     opening, *later = turns
-    steps = CommentedSeq(_with_label(CommentedMap(t.step.model_dump(exclude_none=True)), t) for t in later)
+    steps = CommentedSeq(
+        _with_label(CommentedMap(t.step.model_dump(exclude={"pages"}, exclude_none=True)), t) for t in later
+    )
     script = _with_label(CommentedMap(scenario=turns[0].step.say), opening)
     script["turns"] = steps
-    script.yaml_set_start_comment(
-        _one_line(f"Recorded with policy {opening.policy} and model {opening.diagnostics.model}.")
-    )
+    heading = _one_line(f"Recorded with policy {opening.policy} and model {opening.diagnostics.model}.")
+    if any(isinstance(turn.step, Attach) for turn in later):
+        heading += "\nPut each attached file beside this script."
+    script.yaml_set_start_comment(heading)
     yaml, text = YAML(), io.StringIO()
     yaml.indent(mapping=2, sequence=4, offset=2)
     yaml.width = 120

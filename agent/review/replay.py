@@ -11,7 +11,7 @@ from agent.review.intervals import Estimate, paired_difference, proportion
 from engine.assessment import assess
 from engine.policy import Policy, Selection
 from engine.signals import Signals
-from engine.steps import Do, Step, words_of
+from engine.steps import Attach, Do, Step, words_of
 from engine.vocabulary import Behaviour, Frozen
 
 BEHAVIOURS: tuple[Behaviour, ...] = get_args(Behaviour)
@@ -105,7 +105,7 @@ def replay(turn: RecordedTurn, policy: Policy) -> Selection:
 def message_of(step: Step) -> str:
     if isinstance(step, Do):
         return " ".join(filter(None, [f"[{step.do.replace('_', ' ')}]", step.text]))
-    return words_of(step) or ""
+    return f"[attach] {step.attach}" if isinstance(step, Attach) else words_of(step) or ""
 
 
 def compare(turns: Iterable[RecordedTurn], first: Policy, second: Policy) -> Comparison:

@@ -11,6 +11,7 @@ from typing import BinaryIO
 from pydantic import Field, field_validator
 
 from agent.errors import BadInput, NotFound
+from agent.files.limits import without_pages
 from agent.limits import title_from
 from agent.review.feedback import LAST_TURN, set_label, set_thumb
 from agent.review.lines import read_lines
@@ -20,6 +21,7 @@ from agent.store import Store
 from agent.store.owners import runs_of
 from engine.case import Case, difference
 from engine.events import CaseNamed, Event, StepReceived, TurnCompleted
+from engine.steps import Step
 from engine.turn_record import TurnRecord
 
 LARGEST_UPLOAD = 1_000_000
@@ -37,6 +39,12 @@ class _Line(ReviewedTurn):
     def _in_utc(cls, time: str) -> str:
         """The store sorts and filters times as text."""
         return datetime.fromisoformat(time).astimezone(UTC).isoformat(timespec="microseconds")
+
+    @field_validator("step")
+    @classmethod
+    def _by_name(cls, step: Step) -> Step:
+        """A turn record never holds a file's text, and this is no way to bring one in."""
+        return without_pages(step)
 
     @property
     def name(self) -> str:

@@ -1,21 +1,36 @@
 """The script and the dossier, and their JSON Schema."""
 
+import datetime
+from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, Field, JsonValue, NonNegativeInt, TypeAdapter, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    JsonValue,
+    NonNegativeInt,
+    TypeAdapter,
+    ValidationInfo,
+    model_validator,
+)
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import core_schema
 
 from agent.document import suggestion
 from agent.errors import BadInput
+from agent.files.attachments import attachment
+from agent.files.limits import LARGEST_FILE
+from agent.files.text import content_of
 from agent.limits import check_step
 from agent.scripts.expectations import Expect
 from agent.scripts.fields import Section, Text, at_key
 from agent.scripts.supplied import ModelReply
-from engine.steps import Action, Ask, Do, Say, Step
-from engine.vocabulary import Commitment
+from engine.steps import Action, Ask, Attach, Do, Say, Step
+from engine.vocabulary import Commitment, Side, Stance
 
-_STEPS = ("say", "ask", "do")
+_STEPS = ("say", "ask", "do", "attach")
+_OF_A_BUTTON = tuple(name for name in Do.model_fields if name != "do")
 
 
 def _sendable(step: Step) -> None:
@@ -30,7 +45,16 @@ def _message(text: str) -> str:
     return text
 
 
+def _day(given: object) -> datetime.date:
+    """One spelling, since 01/02/2027 is two different days."""
+    try:
+        return datetime.date.fromisoformat(str(given))
+    except ValueError:
+        raise ValueError("it must be a day, written as in 2027-01-31") from None
+
+
 Message = Annotated[Text, AfterValidator(_message)]
+Day = Annotated[datetime.date, BeforeValidator(_day)]
 
 
 class Turn(Section):
@@ -47,26 +71,53 @@ class Turn(Section):
     target: Text | None = None
     """The id that the button acts on. By default, the latest that it can apply to."""
     text: Text | None = None
-    """The new wording, for `do: correct`."""
+    """The wording, for `correct`, `add_option` and `add_criterion`. For `plan`, who or what could tell them."""
+    option: Text | None = None
+    """The id of a column of the table, for `place` and `fill`."""
+    criterion: Text | None = None
+    """The id of a row of the table, for `place` and `fill`."""
+    side: Side | None = None
+    """For `place`. Without one, the finding is taken out of that column."""
+    stance: Stance | None = None
+    """For `mark`."""
+    date: Day | None = None
+    """For `plan` and `set_review`."""
+    attach: Text | None = None
+    """Attach a text, Markdown, PDF or Word file. The path is relative to the script."""
     model_reply: ModelReply | None = None
     expect: Expect | None = None
+    _file: tuple[Attach, bytes] | None = None
 
     @model_validator(mode="after")
-    def _one_step(self) -> Self:
+    def _one_step(self, info: ValidationInfo) -> Self:
         if sum(key in self.model_fields_set for key in _STEPS) != 1:
-            raise ValueError("a turn has exactly one of say, ask and do. Start each turn with '- '")
-        for key in ("target", "text"):
+            raise ValueError("a turn has exactly one of say, ask, do and attach. Start each turn with '- '")
+        for key in _OF_A_BUTTON:
             if key in self.model_fields_set and not self.do:
                 raise at_key(key, f"'{key}' goes only with 'do'.")
         if self.do == "correct" and self.text is None:
             raise ValueError("'do: correct' needs the new wording, as 'text'")
+        if self.attach:
+            path = Path(info.context or "", self.attach)
+            try:
+                content = content_of(path, LARGEST_FILE)
+                self._file = attachment(path.name, content), content
+            except BadInput as error:
+                raise at_key("attach", error.message) from None
         _sendable(self.step)
         return self
 
     @property
+    def upload(self) -> tuple[str, bytes] | None:
+        """The attached file's name and content."""
+        return (self._file[0].attach, self._file[1]) if self._file else None
+
+    @property
     def step(self) -> Step:
+        if self._file:
+            return self._file[0]
         if self.do:
-            return Do(do=self.do, target=self.target, text=self.text)
+            return Do(do=self.do, **{name: getattr(self, name) for name in _OF_A_BUTTON})
         return Ask(ask=self.ask) if self.ask else Say(say=self.say or "")
 
     @classmethod

@@ -88,7 +88,7 @@ def check_rule_names(loaded: Loaded, policy: Policy) -> None:
 @cache
 def _shipped_rules() -> list[str]:
     """A script written for one shipped policy can be run under the other."""
-    requests = (*get_args(Action), *get_args(Move), "ask_plain", "own_question", "decline")
+    requests = (*get_args(Action), *get_args(Move), "ask_plain", "own_question", "decline", "attach", "decision_record")
     rules = [rule.name for name in shipped_policies() for rule in load_policy(name).rules]
     return [*rules, *(f"request:{name}" for name in requests)]
 
@@ -113,7 +113,7 @@ def _validated(document: Document) -> Script | Dossier:
         raise document.fault((), "A script starts with 'scenario:' and the opening message, then 'turns:'.")
     is_dossier = "scenario" not in given and "turns" not in given and ("cruxes" in given or "opening" in given)
     try:
-        return (Dossier if is_dossier else Script).model_validate(given)
+        return (Dossier if is_dossier else Script).model_validate(given, context=document.path.parent)
     except ValidationError as error:
         found = faults(document, error.errors()[:_MOST_FAULTS])
         raise BadInput("\n".join(fault.message for fault in found), code=BadScript.code) from None

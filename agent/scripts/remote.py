@@ -32,16 +32,20 @@ class Remote:
     keep: bool
 
     async def send(self, played: Played, turn: Turn) -> TurnRecord:
-        body: dict[str, JsonValue]
+        body: dict[str, JsonValue] | None
         if played.records:
             self.counts.updates += 1
             case_id = played.records[0].case_id
-            path = "cases/update" if turn.say else f"{_case(case_id)}/actions"
-            body = {"case_id": case_id, "answer": turn.say} if turn.say else turn.step.model_dump(exclude_none=True)
+            if turn.say:
+                path, body = "cases/update", {"case_id": case_id, "answer": turn.say}
+            elif turn.upload:
+                path, body = f"{_case(case_id)}/attachments", None
+            else:
+                path, body = f"{_case(case_id)}/actions", turn.step.model_dump(mode="json", exclude_none=True)
         else:
             self.counts.starts += 1
             path, body = "cases/start", {"scenario": turn.say}
-        record = _read(TurnRecord, await self._request("POST", f"{path}?wait=true", body))
+        record = _read(TurnRecord, await self._request("POST", f"{path}?wait=true", body, turn.upload))
         self.counts.model_calls += record.calls.model
         return record
 
@@ -56,9 +60,11 @@ class Remote:
     def cannot_play(self, played: Played) -> str | None:
         return "it has a model_reply, and a server uses its own model" if played.loaded.supplies_replies else None
 
-    async def _request(self, method: str, path: str, body: dict[str, JsonValue] | None = None) -> httpx.Response:
+    async def _request(
+        self, method: str, path: str, body: dict[str, JsonValue] | None = None, file: tuple[str, bytes] | None = None
+    ) -> httpx.Response:
         try:
-            response = await self.client.request(method, path, json=body)
+            response = await self.client.request(method, path, json=body, files={"file": file} if file else None)
         except httpx.HTTPError as error:
             problem = f"The server did not answer ({type(error).__name__}). Check --url, and that it is running."
             raise ConfidenceError(problem, code="server_unavailable") from None

@@ -30,7 +30,8 @@ def turn_lines(record: TurnRecord, before: Graph, after: Graph) -> Iterator[str]
         yield _row("addressed", f"{record.addressed.id} is {record.addressed.status}")
     yield _row("behaviour", f"{record.behaviour} ({record.rule}); {record.status}; model calls: {record.calls.model}")
     for finding in record.findings:
-        yield _row("finding", f"{finding.id} {finding.commitment}: {finding.quote}")
+        page = f" ({finding.attribution})" if finding.attribution else ""
+        yield _row("finding", f"{finding.id} {finding.commitment}{page}: {finding.quote}")
     yield from _refusals(record)
     if record.error:
         yield _row("error", f"{record.error.code}: {record.error.message}")
@@ -91,7 +92,9 @@ def _exchange(number: int, step: Step, record: TurnRecord | None) -> Iterator[st
     elif isinstance(step, Attach):
         verb, words = "attach", step.attach
     else:
-        verb, words = "do", " ".join(part for part in (step.do, step.target, step.text) if part)
+        named = step.model_dump(exclude={"do", "target", "text"}, exclude_none=True)
+        parts = (step.do, step.target, *(f"{name}={value}" for name, value in named.items()), step.text)
+        verb, words = "do", " ".join(filter(None, parts))
     yield _row(verb, words, number)
     if record:
         yield _row("reply", record.reply.replace("\n\n", "\n"))

@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple, Protocol
 
 from agent.errors import ConfidenceError
+from agent.files.limits import without_pages
 from agent.library import load_policy
 from agent.models import Model, open_model
 from agent.reader import Reader
@@ -94,11 +95,11 @@ class InProcess:
         model = self.service.model
         if self.record:
             self._recording = self._recording or self.record.add(played.loaded, played.run)
-            self._recording.turns.append(RecordedTurn(step=turn.step))
+            self._recording.turns.append(RecordedTurn(step=without_pages(turn.step)))
             model = model and RecordingModel(model, self._recording.turns[-1])
         if self.replay:
             name, recorded = self.replay.recording.model, self.replay.find(played.loaded, played.run)
-            replayed = ReplayedModel(name, recorded, len(played.records), turn.step)
+            replayed = ReplayedModel(name, recorded, len(played.records), without_pages(turn.step))
             model = None if name == "none" else replayed
         return SuppliedModel(turn.model_reply) if turn.model_reply else model
 

@@ -24,8 +24,8 @@ from agent.web.shell import adapt_shell
 from agent.web.team import TeamAccess
 from agent.web.turns import Turns
 
-# Chainlit's API pages load from a CDN, and its upload route reads a file before it checks that uploads are off.
-_CLOSED = ("/docs", "/redoc", "/openapi.json", "/project/file", "/mcp")
+# Chainlit's API pages load from a CDN.
+_CLOSED = ("/docs", "/redoc", "/openapi.json", "/mcp")
 # The page uses none of these. The first is the socket over plain HTTP, where the door could not tell whose it is.
 _UNUSED = (
     "/ws/{rest:path}",
@@ -33,6 +33,7 @@ _UNUSED = (
     "/auth/header",
     "/project/action",
     "/project/element",
+    "/project/file/{file_id}",
     "/project/thread/share",
 )
 
@@ -62,6 +63,7 @@ def create_app(settings: Settings, turns: Turns, models: ModelChoice) -> ASGIApp
     app.mount("/api", create_api(service, authenticate))
     app.mount("/review", create_review(service, authenticate, lambda _: visitor().is_reviewer))
     app.mount("/workspace", create_panel(turns, models, access))
+    app.add_route("/project/file", chat.uploads.receive, ["POST"])
     chat.register()
     # Its CORS layer has no origin to allow, and over loopback compressing its bundle takes longer than sending it.
     chainlit.server.app.user_middleware.clear()

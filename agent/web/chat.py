@@ -13,7 +13,7 @@ import chainlit as cl
 from chainlit.chat_context import chat_context
 from chainlit.server import sio
 from chainlit.session import WebsocketSession, ws_sessions_id
-from chainlit.types import Starter, ThreadDict
+from chainlit.types import MessagePayload, Starter, ThreadDict
 
 from agent.errors import ConfidenceError, StoreError
 from agent.limits import check_step
@@ -21,8 +21,10 @@ from agent.store import Exchange
 from agent.web.access import Visitor
 from agent.web.door import Door, visitor
 from agent.web.history import History, person_step, reply_steps
+from agent.web.transcript import escape
 from agent.web.turns import Turns
-from engine.steps import Say
+from agent.web.uploads import MOST_WAITING, Uploads
+from engine.steps import Attach, Say
 
 STARTERS = {
     "A job offer": "I've been offered a job in another city, and I can't decide whether to take it or stay where I am.",
@@ -31,7 +33,10 @@ STARTERS = {
 }
 FOLLOW_SECONDS = 1
 """How soon a tab is shown what the API or another process has done to its case."""
+FILE_FIRST = "I have {names}. Tell me what you are deciding or puzzling over, and I will read with that in mind."
+_FILE_FIRST_ID = "file-first"
 _EVENTS_IN_USE = ("connect", "connection_successful", "client_message", "stop", "clear_session", "disconnect")
+_OnMessage = Callable[[str, MessagePayload], Awaitable[None]]
 
 
 @dataclass
@@ -45,6 +50,8 @@ class _Tab:
     """How many events the case had when the tab was last brought up to date."""
     typed: list[Say] = field(default_factory=list)
     """Messages that it drew itself as they were sent."""
+    files: list[Attach] = field(default_factory=list)
+    """Files that it has sent, and that wait for a message to open the case or to be accepted."""
     in_order: asyncio.Lock = field(default_factory=asyncio.Lock)
 
 
@@ -52,6 +59,7 @@ class Chat:
     def __init__(self, turns: Turns, door: Door) -> None:
         self._turns, self._door, self._store = turns, door, turns.service.store
         self._tabs: WeakKeyDictionary[WebsocketSession, _Tab] = WeakKeyDictionary()
+        self.uploads = Uploads()
 
     def register(self) -> None:
         history = History(self._turns)
@@ -67,6 +75,7 @@ class Chat:
         handlers = sio.handlers["/"] = {event: sio.handlers["/"][event] for event in _EVENTS_IN_USE}
         # Its Stop would add a message of its own and miss a turn begun before a reload.
         handlers["stop"] = self._admitted(self._on_stop)
+        handlers["client_message"] = _with_its_files(handlers["client_message"])
         handlers["connection_successful"] = self._admitted(handlers["connection_successful"])
 
     async def follow_the_store(self) -> None:
@@ -114,20 +123,41 @@ class Chat:
         try:
             async with tab.in_order:
                 await self._door.admit()
-            check_step(step)
-            tab.typed.append(step)
-            await (
-                self._open(session, step) if tab.turn < 0 else self._turns.take(visitor().name, session.thread_id, step)
-            )
+            sent = self.uploads.claim(session, (message.metadata or {}).get("files", ()))
+            tab.files = [*(file for file in tab.files if file not in sent), *sent][-MOST_WAITING:]
+            if sent and not step.say.strip():
+                await _emit(session, "delete_message", {"id": message.id})
+            else:
+                check_step(step)
+                tab.typed.append(step)
+                owner, case_id = visitor().name, session.thread_id
+                await (self._open(session, step) if tab.turn < 0 else self._turns.take(owner, case_id, step))
         except ConfidenceError as error:
             # That one comes after the message is saved, and has a recovery card of its own.
             if error.code != "unexpected_state":
                 tab.typed = [each for each in tab.typed if each is not step]
                 await _emit(session, "delete_message", {"id": message.id})
                 await _signal(session, refusal=error.message, words=step.say)
+        else:
+            await self._attach(session, tab)
+
+    async def _attach(self, session: WebsocketSession, tab: _Tab) -> None:
+        """A file is read for what bears on the case, so it waits until there is one."""
+        if not tab.files:
+            return None
+        if tab.turn < 0:
+            text = FILE_FIRST.format(names=", ".join(escape(file.attach) for file in tab.files))
+            reply = cl.Message(text, author="Confidence Engine", id=_FILE_FIRST_ID).to_dict()
+            return await _emit(session, "new_message", reply | {"parentId": None})
+        files, tab.files = tab.files, []
+        try:
+            await asyncio.gather(*[self._turns.take(visitor().name, session.thread_id, file) for file in files])
+        except ConfidenceError as error:
+            await _signal(session, refusal=error.message, words="")
 
     async def _open(self, session: WebsocketSession, step: Say) -> None:
         turn = self._turns.start(visitor().name, session.thread_id, step.say)
+        await _emit(session, "delete_message", {"id": _FILE_FIRST_ID})
         # With this, a dropped connection comes back to the case.
         session.thread_id_to_resume = session.thread_id
         # The first brings up Stop. The second refreshes the list of cases, now that this one is saved.
@@ -164,6 +194,16 @@ class Chat:
             await _emit(session, "task_start" if working else "task_end", {})
             # The page would put a deleted case's id back in its address.
             return await (_signal(session, caseId=case_id) if tab.position else _signal(session))
+
+
+def _with_its_files(handler: _OnMessage) -> _OnMessage:
+    """Chainlit drops a message's references to files that it did not store itself."""
+
+    async def handle(socket_id: str, payload: MessagePayload) -> None:
+        payload["message"]["metadata"] = {"files": [file["id"] for file in payload.get("fileReferences") or ()]}
+        await handler(socket_id, payload)
+
+    return handle
 
 
 async def _show(session: WebsocketSession, tab: _Tab, exchange: Exchange, *, latest: bool) -> None:

@@ -4,6 +4,7 @@ It is plain ASGI because HTTP middleware never sees a WebSocket.
 """
 
 from collections.abc import Sequence
+from fnmatch import fnmatchcase
 from urllib.parse import SplitResult, urlsplit
 
 from fastapi.telemetry import TelemetryConfig
@@ -11,11 +12,18 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from agent.api.gate import bounded
+from agent.api.problems import too_large
+from agent.files.limits import LARGEST_EXPORT, LARGEST_UPLOAD
 from agent.settings import is_loopback
 
 LARGEST_BODY = 1024 * 1024
-LARGER_BODIES: dict[str, int] = {}
-"""The paths that may take more, such as an upload's, each with its own limit in bytes."""
+LARGER_BODIES = {
+    "/project/file": LARGEST_UPLOAD,
+    "/api/cases/*/attachments": LARGEST_UPLOAD,
+    "/api/cases/import": LARGEST_EXPORT,
+}
+"""The paths that may take more, each with its own limit in bytes."""
 PROBES = ("/api/health", "/api/ready")
 NO_TELEMETRY: TelemetryConfig = {"tracing": False, "metrics": False, "logs": False, "auto_configure": False}
 _CACHED = {"assets": "max-age=86400", "public": "no-cache"}
@@ -71,11 +79,15 @@ class Guard:
 
         if refusal:
             return await refusal(scope, receive, send_guarded)
-        largest = LARGER_BODIES.get(scope["path"], LARGEST_BODY)
-        first = await _whole_body(headers, receive, largest)
+        larger = (size for path, size in LARGER_BODIES.items() if fnmatchcase(scope["path"], path))
+        largest = next(larger, LARGEST_BODY) if scope["method"] == "POST" else LARGEST_BODY
+        fits = _declared_to_fit(headers, largest)
+        if fits and largest > LARGEST_BODY:
+            # These routes find out who is asking before they read, so a stranger's body is never held.
+            return await self._app(scope, bounded(receive, largest), send_guarded)
+        first = await _whole_body(receive, largest) if fits else None
         if first is None:
-            limit = f"A request may hold at most {largest:,} bytes."
-            return await error_response(413, "too_large", limit)(scope, receive, send_guarded)
+            return await error_response(413, "too_large", too_large(largest))(scope, receive, send_guarded)
         unread = [first]
 
         async def replay() -> Message:
@@ -102,11 +114,13 @@ def _stranger(headers: Headers, public: SplitResult) -> JSONResponse | None:
     return None
 
 
-async def _whole_body(headers: Headers, receive: Receive, largest: int) -> Message | None:
-    """The body as one message, or None as soon as it is known to be too large."""
+def _declared_to_fit(headers: Headers, largest: int) -> bool:
     declared = headers.get("content-length", "0")
-    if not declared.isdecimal() or len(declared) > 18 or int(declared) > largest:
-        return None
+    return declared.isdecimal() and len(declared) <= 18 and int(declared) <= largest
+
+
+async def _whole_body(receive: Receive, largest: int) -> Message | None:
+    """The body as one message, or None as soon as it is known to be too large."""
     body = bytearray()
     while (message := await receive())["type"] == "http.request":
         body += message.get("body", b"")

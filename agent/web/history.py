@@ -18,14 +18,14 @@ from agent.store import Exchange
 from agent.web import transcript
 from agent.web.door import visitor
 from agent.web.turns import Turns
-from engine.steps import Do
+from engine.steps import Attach, Do
 
 LARGEST_PAGE = 100
 
 
 def person_step(case_id: str, exchange: Exchange) -> StepDict:
     # The stylesheet tells a button from a message by its id.
-    kind = "pressed" if isinstance(exchange.step, Do) else "said"
+    kind = "pressed" if isinstance(exchange.step, Do | Attach) else "said"
     step = _step(kind, case_id, exchange)
     return step | StepDict(type="user_message", name="You", output=transcript.said(exchange.step))
 

@@ -85,4 +85,6 @@ def _noted(findings: tuple[Finding, ...]) -> str:
 
 def _firmness(finding: Finding) -> str:
     label = f"`{PLAIN_WORDS[finding.commitment]}`"
+    if finding.attribution:
+        return f"{label} {escape(finding.attribution)}"
     return f"**{label}**" if finding.commitment == "firm" else label

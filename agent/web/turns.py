@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from agent.errors import ConfidenceError
+from agent.files.limits import without_pages
 from agent.limits import check_step
 from agent.service import Conversations
 from agent.workspace.scene import Activity
@@ -65,7 +66,7 @@ class Turns:
         queue, follow_up = self._queue(owner, case_id), self._follow_ups.get((owner, case_id))
         return Activity(
             working=bool(queue),
-            queued=tuple(job.step for job in queue if job.step),
+            queued=tuple(without_pages(job.step) for job in queue if job.step),
             rewriting=follow_up[0] if follow_up else None,
             fault=self._faults.get((owner, case_id)),
         )
