@@ -75,7 +75,8 @@ def brief(case: Case, library: Library, today: date) -> Brief:
     # A don't-know is shown as the thing to find out.
     asked = {key for item in to_find_out(case, library) for key in item.question.answers}
     rest = [f for f in findings.values() if f.id not in placed and not (f.commitment == "unsure" and f.id in asked)]
-    conflicts = [f for f in rest if case.nodes[f.id].status == "contradicted"]
+    # Both sides of a conflict are shown together, even if one is in the table too.
+    conflicts = [f for f in findings.values() if case.nodes[f.id].status == "contradicted"]
     rest = [f for f in rest if f not in conflicts]
     parts = [
         *lead,
@@ -137,7 +138,9 @@ def _position(case: Case, findings: dict[str, Finding]) -> list[Part]:
         }
         lines = [_line(record.choice, f"Decided on {spoken(record.made_on)}:")]
         for label, said in answers.items():
-            lines += [_line(finding.model_copy(update={"question": None}), label) for finding in said]
+            found = [_line(finding.model_copy(update={"question": None}), label) for finding in said]
+            # How sure they were is its own hedge.
+            lines += [replace(line, note="") if said is record.how_sure else line for line in found]
         lines += [] if record.outcome else [Line(spoken(record.review_on), "To be reviewed on:")]
         position = Part("The decision", lines)
         # The lean that led to it, and the answer that set the date, would only say the same again.

@@ -31,7 +31,7 @@ def requests_about(case_id):
 def test_every_route_but_the_checks_refuses_a_stranger_before_reading_the_body(client_for, case_id):
     paths = client_for(None).get("/openapi.json").json()["paths"]
     guarded = [(method, path) for path in paths.keys() - {"/health", "/ready"} for method in paths[path]]
-    assert len(guarded) == 9
+    assert len(guarded) == 13
     for stranger in (client_for(None), client_for("wrong")):
         for method, path in guarded:
             response = stranger.request(method, path.format(case_id=case_id), content="{", headers=JSON)

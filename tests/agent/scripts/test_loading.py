@@ -67,7 +67,7 @@ def test_json_keeps_every_character(write, layout):
         (TURNS + "  - say: Hi\n    expect: {calls: few}\n", 4, "whole number"),
         (TURNS + "  - say: Hi\n    expect: {calls: {at_least: 2, at_most: 1}}\n", 4, "more than at_most"),
         (TURNS + "  - say: Hi\n    say: Again\n", 4, "'say' is given twice"),
-        (TURNS + "  - say: Hi\n    do: done\n", 3, "exactly one of say, ask and do"),
+        (TURNS + "  - say: Hi\n    do: done\n", 3, "exactly one of say, ask, do and attach"),
         (TURNS + "  - say: Hi\n    text: x\n", 4, "goes only with 'do'"),
         (TURNS + "  - do: correct\n", 3, "needs the new wording"),
         (TURNS + "  - do: dnoe\n", 3, "Did you mean 'done'?"),

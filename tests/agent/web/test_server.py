@@ -14,6 +14,7 @@ from agent.settings import load_settings
 from agent.web import serve
 from agent.web.guard import LARGEST_BODY
 from evals.live_server import TOKEN
+from tests.papers import pdf
 
 OPENING = "We may move the warehouse to cut costs."
 
@@ -103,9 +104,41 @@ def test_there_are_no_pages_that_load_from_a_cdn(browser, path):
     assert browser.get(path).status_code == 404
 
 
-def test_uploads_are_off(browser):
-    assert browser.get("/project/settings").json()["features"]["spontaneous_file_upload"]["enabled"] is False
+def test_an_upload_needs_an_open_tab_and_has_a_limit(browser):
+    assert browser.get("/project/settings").json()["features"]["spontaneous_file_upload"]["max_size_mb"] == 10
     assert browser.post("/project/file?session_id=x", files={"file": b"words"}).status_code == 404
+    assert browser.post("/project/file?session_id=x", files={"file": bytes(11 * 1024**2)}).status_code == 413
+
+
+def test_only_the_routes_for_files_take_a_large_body(server, browser):
+    case_id = server.case(OPENING)
+    padded = {"file": ("lease.pdf", pdf(["The rent is 900."], author="x" * 2 * LARGEST_BODY))}
+    assert browser.post(f"/api/cases/{case_id}/attachments", files=padded).json()["findings"][0]["page"] == 1
+    whole = browser.get(f"/api/cases/{case_id}/export?format=json").content + b" " * LARGEST_BODY
+    assert browser.post("/api/cases/import", content=whole).status_code == 200
+    undeclared = browser.post("/api/cases/import", content=iter([b" " * 1024**2] * 51))
+    assert (undeclared.status_code, undeclared.json()["error"]["code"]) == (413, "too_large")
+    steps = f"/workspace/cases/{case_id}/steps"
+    assert browser.post(steps, json={"attach": "a.txt", "pages": ["x"] * 201}).status_code == 400
+    assert browser.post(steps, json={"attach": "a.txt", "pages": ["x" * LARGEST_BODY]}).status_code == 413
+    assert browser.get(f"/api/cases/{case_id}").json()["turn"] == 1
+
+
+def test_lists_name_a_file_without_its_text_and_deleting_the_case_removes_it(server, browser):
+    case_id, unnoted = server.case(OPENING), "Quagga"
+    file = {"file": ("lease.txt", f"The rent is 900 a month.\n\n{unnoted}")}
+    browser.post(f"/api/cases/{case_id}/attachments", files=file).raise_for_status()
+    paths = ["/api/cases/{}/turns", "/project/thread/{}", "/workspace/cases/{}", "/review/cases/{}"]
+    for path in [*paths, *(f"/review/turns{form}?case={{}}" for form in ("", ".csv", ".jsonl"))]:
+        text = browser.get(path.format(case_id)).raise_for_status().text
+        assert "lease" in text and unnoted not in text, path
+
+    def holders():
+        return [file for file in server.folder.rglob("*") if file.is_file() and unnoted.encode() in file.read_bytes()]
+
+    assert holders()
+    browser.delete(f"/api/cases/{case_id}").raise_for_status()
+    assert not holders()
 
 
 def test_too_large_a_body_is_refused_whether_or_not_it_declares_its_size(browser):
