@@ -21,7 +21,7 @@ from agent.limits import LONGEST_KEY, LONGEST_MESSAGE, check_step, check_text, t
 from agent.models import Model, OnProgress, open_model
 from agent.reader import Reader
 from agent.settings import Mode, Settings
-from agent.store import CaseSummary, Exchange, Store
+from agent.store import CaseSummary, DueCase, Exchange, Store
 from agent.turn import prompts
 from agent.turn.caller import Caller
 from agent.turn.graph import run_turn
@@ -173,6 +173,10 @@ class Conversations:
         self, owner: str, offset: int = 0, limit: int = 50, search: str = ""
     ) -> tuple[list[CaseSummary], int]:
         return await to_thread(self.store.summaries, owner, offset, limit, search)
+
+    async def due(self, owner: str, limit: int) -> tuple[list[DueCase], int]:
+        """The cases with something due today or overdue, and how many there are in all."""
+        return await to_thread(self.store.due, owner, self.today(), limit)
 
     async def rename(self, owner: str, case_id: str, title: str) -> None:
         check_text(title, "name", LONGEST_MESSAGE)

@@ -1,5 +1,5 @@
 """The event log, in a SQL database."""
 
-from agent.store.cases import CaseSummary, Exchange, Store
+from agent.store.cases import CaseSummary, DueCase, Exchange, Store
 
-__all__ = ["CaseSummary", "Exchange", "Store"]
+__all__ = ["CaseSummary", "DueCase", "Exchange", "Store"]

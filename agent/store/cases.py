@@ -4,6 +4,7 @@ import json
 import threading
 from collections import OrderedDict
 from collections.abc import Collection
+from datetime import date
 
 from pydantic import TypeAdapter
 from sqlalchemy import Connection, delete, func, insert, select, update
@@ -11,6 +12,7 @@ from sqlalchemy import Connection, delete, func, insert, select, update
 from agent.errors import Conflict, NotFound
 from agent.store.database import Database
 from agent.store.tables import cases, events, snapshots, turns
+from engine.agenda import next_due
 from engine.case import Case
 from engine.events import Event, StepReceived, TurnCompleted, fold
 from engine.steps import Step
@@ -29,6 +31,12 @@ class CaseSummary(Frozen):
     turn: int
     started_at: str
     updated_at: str
+
+
+class DueCase(Frozen):
+    id: str
+    title: str
+    due: date
 
 
 class Exchange(Frozen):
@@ -53,7 +61,9 @@ class Store:
         for event in new:
             after = fold(after, event)
             rows.append({"case_id": case.id, "seq": after.seq, "body": event.model_dump_json(), **_columns(event)})
-        index = after.model_dump(include={"title", "seq", "turn", "started_at", "updated_at"})
+        index = after.model_dump(include={"title", "seq", "turn", "started_at", "updated_at"}) | {
+            "due": next_due(after)
+        }
         with self.database.transaction(write=True) as db:
             if case.seq == 0:
                 db.execute(insert(cases).values(id=case.id, owner=case.owner, **index))
@@ -119,6 +129,14 @@ class Store:
         with self.database.transaction() as db:
             rows = db.execute(page.offset(offset).limit(limit)).mappings()
             return [CaseSummary(**row) for row in rows], db.scalar(select(func.count()).where(*wanted)) or 0
+
+    def due(self, owner: str, by: date, limit: int) -> tuple[list[DueCase], int]:
+        """The owner's cases with something due by that day, the latest to fall due first, and how many in all."""
+        wanted = (cases.c.owner == owner, cases.c.due <= by)
+        page = select(cases.c.id, cases.c.title, cases.c.due).where(*wanted).order_by(cases.c.due.desc(), cases.c.id)
+        with self.database.transaction() as db:
+            rows = db.execute(page.limit(limit)).mappings()
+            return [DueCase(**row) for row in rows], db.scalar(select(func.count()).where(*wanted)) or 0
 
     def delete(self, owner: str, case_id: str) -> None:
         with self.database.transaction(write=True) as db:

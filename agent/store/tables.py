@@ -1,6 +1,6 @@
 """The schema. A change here needs a migration."""
 
-from sqlalchemy import Column, ForeignKey, Index, Integer, MetaData, String, Table, Text
+from sqlalchemy import Column, Date, ForeignKey, Index, Integer, MetaData, String, Table, Text
 
 metadata = MetaData()
 
@@ -21,7 +21,9 @@ cases = Table(
     Column("turn", Integer, nullable=False),
     Column("started_at", String(32), nullable=False),
     Column("updated_at", String(32), nullable=False),
+    Column("due", Date),
     Index("cases_by_owner", "owner", "updated_at"),
+    Index("cases_by_due", "owner", "due"),
 )
 
 events = Table(

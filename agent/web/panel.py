@@ -17,9 +17,11 @@ from agent.web.guard import NO_TELEMETRY, error_response
 from agent.web.model_choice import ModelChoice
 from agent.web.turns import Turns
 from agent.workspace.render import Drawn, draw, template
+from agent.workspace.returning import MOST_DUE, Reminders, reminders
 from agent.workspace.scene import Scene, View
 from engine.steps import Do, Say, Step
-from engine.vocabulary import Frozen
+from engine.table import table
+from engine.vocabulary import Frozen, Side
 
 _STATUSES = {BadInput: 400, BadSetting: 400, SignedOut: 401, NotFound: 404, Conflict: 409}
 
@@ -27,6 +29,26 @@ _STATUSES = {BadInput: 400, BadSetting: 400, SignedOut: 401, NotFound: 404, Conf
 class Answer(Frozen):
     question: str
     say: str
+
+
+class Placing(Frozen):
+    target: str
+    option: str
+    side: Side
+    criterion: str | None = None
+    leaving: str | None = None
+    """The column that it is in now, if it is being moved."""
+
+
+class Blank(Frozen):
+    option: str
+    criterion: str | None = None
+
+
+class Asked(Frozen):
+    """The page goes on to show this question."""
+
+    question: str
 
 
 class Retry(Frozen):
@@ -49,8 +71,8 @@ def create_panel(turns: Turns, models: ModelChoice, access: Access) -> FastAPI:
     async def signed_in() -> str:
         return visitor().name
 
-    async def drawn(scene: Scene | None) -> Drawn:
-        regions = draw(scene, scene.model if scene else models.state())
+    async def drawn(scene: Scene | None, due: Reminders | None = None) -> Drawn:
+        regions = draw(scene, scene.model if scene else models.state(), due)
         if reviewers := await access.reviewers():
             notice = template("reviewers.html").render(reviewers=reviewers)
             return regions.model_copy(update={"dock": regions.dock + notice})
@@ -60,7 +82,7 @@ def create_panel(turns: Turns, models: ModelChoice, access: Access) -> FastAPI:
 
     @app.get("/")
     async def before_a_case(owner: Owner) -> Drawn:
-        return await drawn(None)
+        return await drawn(None, reminders(*await service.due(owner, MOST_DUE), service.today()))
 
     @app.get("/cases/{case_id}")
     async def workspace(owner: Owner, case_id: str, view: Annotated[View, Query()]) -> Drawn:
@@ -69,7 +91,7 @@ def create_panel(turns: Turns, models: ModelChoice, access: Access) -> FastAPI:
         if latest.record is None and not activity.working and await locks.held_anywhere(case_id):
             # The API or another process is taking this turn, so it was not stopped.
             activity = replace(activity, working=True)
-        return await drawn(Scene(case, latest.record, view, activity, models.state()))
+        return await drawn(Scene(case, latest.record, view, activity, models.state(), service.library, service.today()))
 
     @app.post("/cases/{case_id}/steps", status_code=204)
     async def take(owner: Owner, case_id: str, step: Step) -> None:
@@ -87,6 +109,24 @@ def create_panel(turns: Turns, models: ModelChoice, access: Access) -> FastAPI:
         if in_hand and not turns.activity(owner, case_id).working:
             del steps[0]
         await asyncio.gather(*[turns.take(owner, case_id, step) for step in steps])
+
+    @app.post("/cases/{case_id}/placings", status_code=204)
+    async def place(owner: Owner, case_id: str, body: Placing) -> None:
+        await turns.take(owner, case_id, Do(do="place", **body.model_dump(exclude={"leaving"})))
+        placed = table(await service.case(owner, case_id)).rows
+        cells = (cell for row in placed for cell in row.cells if cell.column_id == body.option)
+        if not any(entry.finding.id == body.target and entry.theirs for cell in cells for entry in cell.entries):
+            raise Conflict("That cannot go there. The table may have changed, so look again.")
+        if body.leaving not in (None, body.option):
+            await turns.take(owner, case_id, Do(do="place", target=body.target, option=body.leaving))
+
+    @app.post("/cases/{case_id}/blanks")
+    async def fill(owner: Owner, case_id: str, body: Blank) -> Asked:
+        await turns.take(owner, case_id, Do(do="fill", **body.model_dump()))
+        question = (await service.case(owner, case_id)).in_hand
+        if question is None or question.origin != "blank":
+            raise NotFound("That blank is no longer in the table.")
+        return Asked(question=question.id)
 
     @app.post("/cases/{case_id}/retry", status_code=204)
     async def retry(owner: Owner, case_id: str, body: Retry) -> None:

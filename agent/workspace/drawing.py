@@ -10,10 +10,12 @@ from agent.workspace.connections import Connection, connection, is_structural, n
 from agent.workspace.questions import STATE_WORDS
 from engine.case import Case
 from engine.commitment import PLAIN_WORDS
+from engine.records import Finding
 
 WIDTH, INDENT, MARGIN, GAP = 380, 24, 52, 10
 LINE, PADDING, LETTER = 17, 10, 7.0
 MOST_LINES, MOST_LINKS, LANES = 4, 12, 3
+LONGEST_NAME = 16
 
 
 @dataclass(frozen=True)
@@ -111,5 +113,12 @@ def _look(case: Case, key: str) -> tuple[str, str]:
     if question := case.questions.get(key):
         return f"question {question.status}", f"{question.topic} · {STATE_WORDS[question.status].lower()}"
     if finding := case.findings.get(key):
-        return f"finding {finding.commitment}", PLAIN_WORDS[finding.commitment].capitalize()
+        return f"finding {finding.commitment}", _caption(finding)
     return ("suggestion", "A suggestion") if key in case.interpretations else ("option", "An option")
+
+
+def _caption(finding: Finding) -> str:
+    """A file's name goes here, since a long quotation is cut before its end."""
+    if finding.attribution and (name := finding.document):
+        return f"From {name if len(name) <= LONGEST_NAME else name[: LONGEST_NAME - 1] + '…'}, page {finding.page}"
+    return PLAIN_WORDS[finding.commitment].capitalize()

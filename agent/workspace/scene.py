@@ -1,17 +1,20 @@
 """Everything that a drawing of the workspace depends on."""
 
 from dataclasses import dataclass, field
+from datetime import date
 from functools import cached_property
 from typing import Literal
 
+from agent.library import load_library
 from agent.models import Progress
 from agent.settings import Provider
 from engine.case import Case
+from engine.library import Library
 from engine.steps import Do, Step
 from engine.turn_record import TurnRecord
 from engine.vocabulary import Frozen
 
-Tab = Literal["overview", "findings", "map"]
+Tab = Literal["overview", "decide", "findings", "map"]
 
 
 class View(Frozen):
@@ -21,10 +24,14 @@ class View(Frozen):
     question: str | None = None
     """The question in focus, which takes the place of the tab."""
     editing: str | None = None
+    """The one form that is unfolded."""
     topic: str | None = None
     everything: bool = False
     """Whether long lists are shown whole."""
+    all_questions: bool = False
     details: bool = False
+    back: bool = False
+    """Whether the person has come back to the case, and done nothing since."""
 
 
 @dataclass(frozen=True)
@@ -67,6 +74,8 @@ class Scene:
     view: View = field(default_factory=View)
     activity: Activity = field(default_factory=Activity)
     model: ModelState = field(default_factory=ModelState)
+    library: Library = field(default_factory=load_library)
+    today: date = field(default_factory=date.today)
 
     @cached_property
     def fresh(self) -> frozenset[str]:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from agent.workspace.questions import listed
+from agent.workspace.questions import listed, remaining
 from agent.workspace.scene import Scene
 from engine.overview import CaseConfidence, case_confidence
 from engine.selection import case_status
@@ -15,7 +15,7 @@ class Status:
     updated_at: str
     answered: int
     remaining: int
-    """Still open. A model's suggestions do not count until they are asked."""
+    """Still open, and holding the ending back."""
     unsettled: int
     """Tentative, parked or to find out."""
     confidence: CaseConfidence
@@ -23,10 +23,9 @@ class Status:
 
 @dataclass(frozen=True)
 class Closing:
-    ending: Literal["decided", "resolution_achieved", "evidence_limit_reached"]
+    ending: Literal["resolution_achieved", "evidence_limit_reached"]
     heading: str
     text: str
-    decision: str | None = None
 
 
 def status(scene: Scene) -> Status:
@@ -34,19 +33,17 @@ def status(scene: Scene) -> Status:
         started_at=scene.case.started_at,
         updated_at=scene.case.updated_at,
         answered=len(listed(scene, ["answered"])),
-        remaining=sum(not question.suggested for question in listed(scene, ["open"])),
+        remaining=len(remaining(scene)),
         unsettled=len(listed(scene, ["tentative", "parked", "to_find_out"])),
         confidence=case_confidence(scene.case),
     )
 
 
 def closing(scene: Scene) -> Closing | None:
+    """None after a decision, whose record takes its place."""
     case = scene.case
-    if decision := case.eligible(case.frame.decision_id):
-        text = "It is recorded in your own words. If anything changes, say so and we will look again."
-        return Closing("decided", "You have decided", text, decision.proposition)
     ending = case_status(case)
-    if ending == "investigating" or case.frame.pattern is None:
+    if ending == "investigating" or case.decided or case.frame.pattern is None:
         return None
     if ending == "resolution_achieved":
         text = "Nothing is left open. That does not make the choice for you, but you can now say what it rests on."

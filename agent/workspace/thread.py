@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from agent.workspace.connections import Connection, connection, is_structural
+from agent.workspace.errands import Errand, errand
 from agent.workspace.findings import FindingItem, SuggestionItem, finding_item, suggestion_item
 from agent.workspace.questions import QuestionItem, item
 from agent.workspace.scene import Scene
@@ -25,7 +26,10 @@ class Thread:
     why: str
     twin: str | None
     """An earlier question that this one can be merged with."""
+    errand: Errand | None
+    can_plan: bool
     answers: tuple[Answer, ...]
+    """The person's own. What a file says is among the findings."""
     tells_us: tuple[FindingItem, ...]
     unclear: tuple[FindingItem, ...]
     left_out: tuple[FindingItem, ...]
@@ -44,7 +48,7 @@ def thread(scene: Scene) -> Thread | None:
     # A reply that answered another question belongs to that question's thread, whatever had been asked.
     given = {key: asked for asked in reversed(family) for key in asked.answers}
     own = [finding for finding in case.findings.values() if finding.id in given]
-    turns = {finding.contribution_id: given[finding.id] for finding in own}
+    turns = {finding.contribution_id: given[finding.id] for finding in own if not finding.document}
     answers = [
         Answer(
             key, None if asked is question else asked.label, " ".join(f.quote for f in own if f.contribution_id == key)
@@ -60,6 +64,8 @@ def thread(scene: Scene) -> Thread | None:
         text=question.text,
         why=question.why,
         twin=twin.label if twin and not twin.dormant else None,
+        errand=errand(scene, question.id),
+        can_plan=question.route == "evidence" and question.status != "answered",
         answers=tuple(answers),
         tells_us=tuple(finding_item(scene, f) for f in own if f.eligible and f.commitment in HELD),
         unclear=tuple(finding_item(scene, f) for f in own if f.eligible and f.commitment not in HELD),

@@ -31,6 +31,10 @@ export function caseInAddress() {
   return id ? decodeURIComponent(id) : null;
 }
 
+export function showsMessages() {
+  return document.querySelector(".step") !== null;
+}
+
 // Chainlit does this from its list of cases, which a phone does not mount, and a reload there would lose the case.
 export function showInAddress(caseId) {
   if (location.pathname !== "/") return;

@@ -2,7 +2,8 @@
 
 import * as chat from "./chat.js";
 import {
-  casePath, coversTheChat, dialog, dock, forget, look, panel, refresh, request, setOpen, showCase, state, toggle,
+  casePath, coversTheChat, dialog, dismissRecap, dock, forget, look, panel, refresh, request, setOpen, showCase, state,
+  toggle,
 } from "./regions.js";
 
 const notice = chat.element(`<p id="ce-notice" class="ce-notice" role="alert"></p>`);
@@ -12,6 +13,8 @@ const inFlight = new Set();
 const commands = {
   toggle: () => setOpen(),
   close: () => setOpen(false),
+  "show-chat": () => coversTheChat() && setOpen(false),
+  "dismiss-recap": dismissRecap,
   "choose-model": () => dialog.showModal(),
   "model-chosen": () => {
     dialog.close();
@@ -25,7 +28,8 @@ function report(source, message) {
   problem.classList.toggle("ce-beside", panel.contains(source));
 }
 
-// Resolves to whether the server took it. A second press while the first is under way does nothing.
+// Resolves to the change of view that the server asks for, or to false if it refused.
+// A second press while the first is under way does nothing.
 async function post(source, fields = {}) {
   const { post: path, body = "{}" } = source.dataset;
   const sent = [path.startsWith("/") ? path : `${casePath()}/${path}`, { ...JSON.parse(body), ...fields }];
@@ -33,11 +37,10 @@ async function post(source, fields = {}) {
   if (inFlight.has(key)) return false;
   inFlight.add(key);
   try {
-    await request(...sent);
-    return true;
+    return (await request(...sent)) ?? {};
   } catch (error) {
     // That one comes after the words are saved, and has a recovery card of its own.
-    if (error.code === "unexpected_state" && !coversTheChat()) return true;
+    if (error.code === "unexpected_state" && !coversTheChat()) return {};
     report(source, error.message);
     return false;
   } finally {
@@ -49,30 +52,35 @@ async function post(source, fields = {}) {
 function moveFocus({ focus, reveal }) {
   const target = document.getElementById(focus ?? reveal);
   if (!target || (focus === "chat-input" && matchMedia("(pointer: coarse)").matches)) return;
-  if (focus) target.focus();
+  if (focus) (target.matches("form") ? fieldsOf(target)[0] : target).focus();
   if (target.matches("h3")) target.closest("section").scrollIntoView({ block: reveal ? "nearest" : "start" });
 }
 
 async function press(button) {
   const asked = { ...button.dataset };
   if (button.type === "reset") fieldsOf(button.form).forEach(forget);
-  if (asked.post) post(button);
+  if (asked.then) {
+    const change = await post(button);
+    if (!change) return;
+    await look({ ...JSON.parse(asked.then), ...change });
+  } else if (asked.post) post(button);
   if (asked.view) await look(JSON.parse(asked.view));
   commands[asked.command]?.();
   moveFocus(asked);
 }
 
 function fieldsOf(form) {
-  return [...form.querySelectorAll("textarea, input:not([type=radio])")];
+  return [...form.querySelectorAll("textarea, select, input:not([type=radio])")];
 }
 
 // A field is emptied only once its words are saved, and not if more has been typed since.
 async function submit(form) {
   const asked = { ...form.dataset };
   const typed = fieldsOf(form).map((field) => [field, field.value]);
-  if (!(await post(form, Object.fromEntries(new FormData(form))))) return;
+  const given = [...new FormData(form)].filter(([name, value]) => value.trim() || !("optional" in form.elements[name].dataset));
+  if (!(await post(form, Object.fromEntries(given)))) return;
   for (const [field, words] of typed) if (field.value === words) forget(field);
-  const stayed = form.contains(document.activeElement);
+  const stayed = form.contains(document.activeElement) || !form.isConnected;
   if (asked.then) await look(JSON.parse(asked.then));
   commands[asked.command]?.();
   if (stayed) moveFocus(asked);

@@ -1,6 +1,6 @@
 // The page's own regions, and what each is showing. The server draws them: see agent/workspace.
 
-import { element } from "./chat.js";
+import { element, showsMessages } from "./chat.js";
 import { morph } from "./morph.js";
 
 export const panel = element(`<aside id="ce-workspace" class="ce" aria-label="Workspace" hidden></aside>`);
@@ -15,6 +15,8 @@ const wide = matchMedia("(min-width: 1000px)");
 const drafts = new Map();
 
 export const state = { caseId: undefined, view: {}, longest: Infinity };
+// Set while the person has come back to a case and done nothing since. It holds the turn that they found.
+let visit = null;
 let open = wide.matches;
 let latest = 0;
 let timer;
@@ -35,11 +37,18 @@ export function casePath() {
 
 export function showCase(caseId) {
   if (caseId === state.caseId) return;
+  // A case begun on this page has its first message before it has an address.
+  visit = state.caseId === null && showsMessages() ? null : {};
   state.caseId = caseId;
   state.view = JSON.parse(sessionStorage.getItem(`view:${caseId}`)) ?? {};
   panel.replaceChildren();
   dock.replaceChildren();
   if (!caseId) arrange();
+  refresh();
+}
+
+export function dismissRecap() {
+  visit = null;
   refresh();
 }
 
@@ -55,6 +64,7 @@ export function refresh() {
   clearTimeout(timer);
   const mine = ++latest;
   const query = new URLSearchParams(Object.entries(state.view).filter(([, value]) => value !== null));
+  if (visit) query.set("back", "true");
   drawing = request(state.caseId ? `${casePath()}?${query}` : "/").then(
     (drawn) => (mine === latest ? draw(drawn) : drawing),
     (error) => {
@@ -75,9 +85,10 @@ function draw(drawn) {
   morph(panel, drawn.panel);
   const closing = panel.querySelector(".ce-closing");
   if (closing && closing.className !== ending && !inPanel) closing.scrollIntoView({ block: "nearest" });
-  morph(dock, drawn.dock);
+  if (visit && (!drawn.recap || (visit.turn ??= drawn.turn) !== drawn.turn)) visit = null;
+  morph(dock, visit ? drawn.dock + drawn.recap : drawn.dock);
   if (!dialog.open) morph(dialog, drawn.dialog);
-  for (const field of panel.querySelectorAll("input, textarea")) {
+  for (const field of panel.querySelectorAll("input, textarea, select")) {
     const draft = drafts.get(draftKey(field));
     if (draft !== undefined && field.value !== draft) field.value = draft;
   }
@@ -97,7 +108,8 @@ function draftKey(field) {
 
 export function forget(field) {
   drafts.delete(draftKey(field));
-  field.value = field.defaultValue;
+  if (field.options) for (const option of field.options) option.selected = option.defaultSelected;
+  else field.value = field.defaultValue;
 }
 
 // Only the person opens it on a narrow screen, where it covers the chat.
