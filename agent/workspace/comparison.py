@@ -119,9 +119,10 @@ def lean(scene: Scene) -> Lean | None:
     if case.frame.pattern is None:
         return None
     leaning, decision = case.eligible(case.frame.lean_id), case.eligible(case.frame.decision_id)
+    invited = {question.id for question in case.questions.values() if question.angle == "change_mind"}
     points = tuple(
         Tipping(
-            quote(point.condition, with_question=point.condition.is_bare),
+            quote(point.condition, with_question=point.condition.target_id not in invited),
             "met" if point.met else "unmet" if point.news else "unknown",
             quote(point.news) if point.news else None,
         )

@@ -14,7 +14,7 @@ _VERBS: dict[EdgeKind, str] = {
     "depends_on": "depends on",
     "causes": "causes",
     "may_cause": "may cause",
-    "measures": "speaks to",
+    "measures": "measures",
     "compares_with": "compares with",
     "updates": "replaces",
     "other": "bears on",
@@ -30,13 +30,16 @@ class Connection:
     """Whether it is only a model's idea."""
     read: bool
     """Whether it is our reading of where a finding goes in the table."""
+    criterion: str | None
+    """The row of the table that it is in."""
 
 
 def connection(case: Case, edge: Edge) -> Connection:
     ends = name_of(case, edge.source), name_of(case, edge.target)
-    placing = edge.kind == "measures" or _is_option(case, edge.target)
-    by = edge.provenance.by
-    return Connection(ends[0], _VERBS[edge.kind], ends[1], by == "model", placing and by == "engine")
+    by, placed = edge.provenance.by, _is_option(case, edge.target)
+    rows = (e.target for e in (case.edges.values() if placed else ()) if e.source == edge.source and _is_row(case, e))
+    criterion = next((name_of(case, key) for key in rows), None)
+    return Connection(ends[0], _VERBS[edge.kind], ends[1], by == "model", placed and by == "engine", criterion)
 
 
 def name_of(case: Case, key: str) -> str:
@@ -52,7 +55,17 @@ def _is_option(case: Case, key: str) -> bool:
     return case.nodes[key].kind == "option" and key not in case.findings
 
 
+def _is_row(case: Case, edge: Edge) -> bool:
+    criterion = case.eligible(edge.target) if edge.kind == "measures" else None
+    return criterion is not None and criterion.stance in ("limit", "wish")
+
+
 def is_structural(case: Case, edge: Edge) -> bool:
-    """An answer's tie to its question, or a suggestion's to its finding. The layout shows these without words."""
+    """An answer's tie to its question, or a suggestion's to its finding. The layout shows these without words.
+
+    A finding's row in the table is said along with its option.
+    """
+    if _is_row(case, edge):
+        return True
     question, added = case.questions.get(edge.target), case.interpretations.get(edge.source)
     return bool((question and edge.source in question.answers) or (added and added.finding_id == edge.target))

@@ -80,7 +80,7 @@ async function submit(form) {
   const given = [...new FormData(form)].filter(([name, value]) => value.trim() || !("optional" in form.elements[name].dataset));
   if (!(await post(form, Object.fromEntries(given)))) return;
   for (const [field, words] of typed) if (field.value === words) forget(field);
-  const stayed = form.contains(document.activeElement) || !form.isConnected;
+  const stayed = form.contains(document.activeElement) || (!form.isConnected && panel.contains(document.activeElement));
   if (asked.then) await look(JSON.parse(asked.then));
   commands[asked.command]?.();
   if (stayed) moveFocus(asked);

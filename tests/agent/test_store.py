@@ -167,7 +167,8 @@ def test_a_database_with_the_oldest_schema_is_brought_up_to_date(database_url, c
         config.set_main_option("script_location", "agent.store:migrations")
         command.upgrade(config, "0001")
         for table in (tables.cases, tables.events):
-            db.execute(table.insert(), old.execute(select(table)).mappings().all())
+            then = [column for column in table.c if column is not tables.cases.c.due]
+            db.execute(table.insert(), old.execute(select(*then)).mappings().all())
     store = connect()
     assert store.load("ann", case.id) == case
     with store.database.transaction() as db:

@@ -32,6 +32,7 @@ for line in (
     "No idea. {unsure fact}",
     "This is all too much. {overloaded}",
     "We will move. {firm choice decide}",
+    "Yes, by a mile. {firm fact yes}",
 ):
     reader.learn(line)
 

@@ -12,7 +12,7 @@ class Looking(Desk):
         case = self.case
         (latest,) = asyncio.run(self.service.exchanges("me", case.id, case.turn, 1))
         given = {name: value for name, value in {"activity": activity, "model": model}.items() if value}
-        return replace(Scene(case, latest.record, View(**view)), **given)
+        return replace(Scene(case, latest.record, View(**view), today=self.service.today()), **given)
 
     def finish(self, tagged):
         """Give this answer to every question that is left."""

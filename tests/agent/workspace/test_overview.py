@@ -4,6 +4,8 @@ import pytest
 
 from agent.errors import ModelError
 from agent.workspace import questions, status
+from agent.workspace.errands import errands
+from agent.workspace.record import record
 from agent.workspace.recovery import recovery
 from agent.workspace.render import draw, panel
 from agent.workspace.scene import Activity, ModelState, Scene
@@ -22,17 +24,17 @@ def test_the_sections_come_in_order_and_each_question_is_listed_once(desk):
     desk.answer("When would it open?", "Spring, at a guess. {hedged fact}")
     desk.answer("Is the roof sound?", "No idea. {unsure fact}")
     desk.do("done", desk.ask("Who would leave?").question.id)
-    scene = desk.scene()
+    scene = desk.scene(all_questions=True)
 
     assert re.findall(r'<h3 id="ce-[\w-]+" tabindex="-1">([A-Za-z ]+?) ?<', panel(scene)) == [
         "The situation",
         "Current understanding",
-        "Open questions",
         "Things to find out",
+        "Open questions",
         "Questions clarified",
         "Where this stands",
     ]
-    assert list(states(questions.to_find_out(scene))) == ["Is the roof sound?"]
+    assert [errand.question.label for errand in errands(scene)] == ["Is the roof sound?"]
     assert states(questions.clarified(scene)) == {
         "What is the rent?": "Answered",
         "When would it open?": "Tentative",
@@ -49,11 +51,20 @@ def test_the_opening_is_said_once(desk):
 
 
 def test_the_order_of_a_list_does_not_follow_the_conversation(desk):
-    before = [item.id for item in questions.open_questions(desk.scene()).items]
+    before = [item.id for item in questions.open_questions(desk.scene(all_questions=True)).items]
     desk.do("focus", before[-1])
-    after = questions.open_questions(desk.scene()).items
+    after = questions.open_questions(desk.scene(all_questions=True)).items
     assert [item.id for item in after] == before
     assert [item.id for item in after if item.current] == before[-1:]
+
+
+def test_a_long_list_is_folded_but_never_hides_the_question_in_hand(desk):
+    for number in range(6):
+        last = desk.ask(f"What about item {number}?").question.id
+    desk.do("agree")
+    shown, whole = (questions.open_questions(desk.scene(all_questions=every)) for every in (False, True))
+    assert [q.id for q in shown.items] == [*(q.id for q in whole.items[: questions.MOST_OPEN]), last]
+    assert len(shown.items) + shown.folded == len(whole.items) and not whole.folded
 
 
 def test_the_same_question_asked_twice_is_one_item(desk):
@@ -100,15 +111,16 @@ def test_each_ending_has_its_own_card(desk, answer, heading):
 
 def test_a_decision_has_its_card_only_once_confirmed(desk):
     desk.say("We will move. {firm choice decide}")
-    assert status.closing(desk.scene()) is None
+    assert record(desk.scene()) is None
     desk.do("confirm")
-    assert status.closing(desk.scene()).decision == "We will move."
+    assert record(desk.scene()).choice.words == "We will move."
 
 
 def test_a_case_with_no_situation_yet_draws_every_tab(blank):
     blank.start("Hello. {chitchat}", "empty")
     assert "Tell me what you are deciding" in panel(blank.scene())
     assert "Nothing is noted yet" in panel(blank.scene(tab="findings"))
+    assert "Once you have described a situation" in panel(blank.scene(tab="decide"))
     assert "The map appears once" in panel(blank.scene(tab="map"))
 
 
