@@ -83,9 +83,23 @@ function followTheEnd(column) {
     following = atEnd || (following && scroller.scrollTop >= top);
     top = scroller.scrollTop;
   });
-  const sizes = new ResizeObserver(() => following && (scroller.scrollTop = scroller.scrollHeight));
+  const sizes = new ResizeObserver(() => {
+    if (following) scroller.scrollTop = scroller.scrollHeight;
+    requestAnimationFrame(() => fitRecap(scroller));
+  });
   sizes.observe(column);
   sizes.observe(scroller);
+}
+
+// The recap gets the room that is left once the pending question and its buttons are in view.
+const RECAP_MARGIN = 44;
+function fitRecap(scroller) {
+  const recap = document.getElementById("ce-recap");
+  if (!recap) return;
+  const dock = recap.parentElement;
+  const question = [...scroller.querySelectorAll(".ai-message")].at(-1)?.querySelector("h3") ?? dock;
+  const taken = recap.getBoundingClientRect().top - question.getBoundingClientRect().top;
+  dock.style.setProperty("--ce-room", `${Math.floor(scroller.clientHeight - taken - RECAP_MARGIN)}px`);
 }
 
 // `allow` sees the text before Chainlit clears the box, and can keep it there.

@@ -80,7 +80,10 @@ def test_the_migration_indexes_turns_that_were_already_there(database_url, desk,
     index = select(tables.turns).order_by(tables.turns.c.turn)
     with store.database.transaction(write=True) as db:
         before = db.execute(index).all()
-        tables.metadata.drop_all(db, [tables.turns, tables.labels, tables.thumbs])
+        first = (tables.cases, tables.events, tables.snapshots)
+        tables.metadata.drop_all(db, [table for table in tables.metadata.tables.values() if table not in first])
+        db.exec_driver_sql("DROP INDEX cases_by_due")
+        db.exec_driver_sql("ALTER TABLE cases DROP COLUMN due")
         config = Config(attributes={"connection": db})
         config.set_main_option("script_location", "agent.store:migrations")
         command.stamp(config, "0001")
