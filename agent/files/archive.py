@@ -76,7 +76,8 @@ def _parsed(content: bytes) -> Archive:
         newer = f"That export is from a newer version of Confidence Engine. This one reads format {VERSION}. Upgrade."
         raise BadInput(newer, code="newer_export")
     try:
-        return Archive.model_validate_json(text)
+        # Twice, since the store must be able to read back what it writes: NaN, for one, is written as null.
+        return Archive.model_validate_json(Archive.model_validate_json(text).model_dump_json())
     except ValidationError as error:
         first = error.errors(include_input=False)[0]
         # These two would repeat what the file holds.

@@ -6,7 +6,7 @@ from pathlib import Path, PureWindowsPath
 from agent.errors import BadInput
 from agent.files.limits import LARGEST_FILE, check_extent, check_size
 from agent.files.pdf import pdf_pages
-from agent.files.text import Unreadable, content_of, decoded
+from agent.files.text import Unreadable, content_of, decoded, tidied
 from agent.files.word import word_pages
 from agent.limits import check_step
 from engine.steps import PAGE_BREAK, Attach
@@ -35,10 +35,11 @@ def attachment(name: str, content: bytes) -> Attach:
         raise BadInput(f"That type of file cannot be read. {KINDS}", code="unsupported_file")
     check_size(len(content), LARGEST_FILE)
     pages = _READERS[suffix](content) if content else []
+    check_extent(len(pages), sum(map(len, pages)) + len(pages) - 1)
+    pages = [tidied(page) for page in pages]
     if not any(character.isalnum() for page in pages for character in page):
         scan = " If it is a scan or a picture, run text recognition (OCR) on it first."
         raise Unreadable(f"That file has no text in it.{scan if content and suffix in ('.pdf', '.docx') else ''}")
-    check_extent(len(pages), sum(map(len, pages)) + len(pages) - 1)
     step = Attach(attach=file.name, pages=tuple(pages))
     check_step(step)
     return step

@@ -4,6 +4,7 @@ import re
 import subprocess
 import sys
 import unicodedata
+from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
@@ -17,7 +18,8 @@ from agent.limits import LONGEST_DOCUMENT, MOST_PAGES
 from agent.reader import Reader
 
 MOST_SECONDS = 30
-_LIGATURES = {point: unicodedata.normalize("NFKC", chr(point)) for point in range(0xFB00, 0xFB07)}
+# Ligatures, and the typesetter's hyphen.
+_AS_TYPED = {point: unicodedata.normalize("NFKC", chr(point)) for point in range(0xFB00, 0xFB07)} | {0x2010: "-"}
 _WORD = re.compile(r"\w+(?:-\w+)*")
 _BROKEN = re.compile(r"\b(\w+)[\x02\xad-]\r(\w+)")
 # Stands for a wrap until the hyphens have been dealt with.
@@ -53,12 +55,13 @@ def pdf_pages(content: bytes) -> list[str]:
         raise Unreadable("That PDF is broken, or is not a PDF. Save or print it as a PDF again.")
     check_extent(report.count, report.characters)
     pages = [[_paragraph(block) for block in _blocks(lines)] for lines in report.pages]
+    _drop_running_lines(pages)
     for page, following in pairwise(pages):
         _finish_last_sentence(page, following)
-    texts = ["\n\n".join(filter(None, page)).translate(_LIGATURES) for page in pages]
+    texts = ["\n\n".join(filter(None, page)).translate(_AS_TYPED) for page in pages]
     words = set(_WORD.findall(" ".join(texts).lower()))
     mended = (_BROKEN.sub(lambda found: _rejoined(found, words), text) for text in texts)
-    return [text.replace(_WRAP, " ").replace("\x02", "-").replace("\xad", "").replace("\0", "") for text in mended]
+    return [text.replace(_WRAP, " ").replace("\x02", "-") for text in mended]
 
 
 def _report(content: bytes) -> _Report:
@@ -76,13 +79,17 @@ def _blocks(lines: list[_Line]) -> Iterator[list[_Line]]:
     """A paragraph ends at a gap or a change of size, unless its sentence plainly runs on, as into the next column."""
     pitches = sorted(drop for above, line in pairwise(lines) if (drop := _pitch(above, line)) > 0.5)
     usual = min(pitches[len(pitches) // 4], 2.5) if pitches else 0
+    widest = max((line.right - line.left for line in lines), default=0)
     block: list[_Line] = []
     for line in lines:
         if block:
             above = block[-1]
             follows = 0 < _pitch(above, line) < 1.25 * usual and 0.85 < line.height / above.height < 1.18
-            runs_on = line.text[0].islower() and not ends_a_sentence(above.text) and (block[1:] or _is_cut(above.text))
-            if not (follows or runs_on):
+            # A line that stands alone and far off is a running header, whatever comes next.
+            near = 0 < _pitch(above, line) < 1.6 * usual
+            is_full = above.right - above.left > 0.75 * widest
+            goes_on = (block[1:] or near) if line.text[0].islower() else (is_full and near)
+            if not (follows or (goes_on and not ends_a_sentence(above.text)) or above.text.endswith("\x02")):
                 yield block
                 block = []
         block.append(line)
@@ -94,10 +101,6 @@ def _pitch(above: _Line, line: _Line) -> float:
     return (above.bottom - line.bottom) / line.height
 
 
-def _is_cut(text: str) -> bool:
-    return text.endswith(("\x02", "\xad", "-"))
-
-
 def _paragraph(block: list[_Line]) -> str:
     """A line was wrapped if the next word would not have fitted on it. Any other break is the author's."""
     width = max(line.right - line.left for line in block)
@@ -107,6 +110,22 @@ def _paragraph(block: list[_Line]) -> str:
         wrapped = line.text[0].islower() or above.right - above.left + word > 0.9 * width
         parts += [_WRAP if wrapped and not line.text.startswith(("•", "- ")) else "\n", line.text]
     return "".join(parts)
+
+
+def _drop_running_lines(pages: list[list[str]]) -> None:
+    """A short header or footer that repeats, but for its page's number, is kept only where it first stands."""
+    edges = [
+        {
+            text: text.replace(str(number), "", 1)
+            for text in (*page[:2], *page[-2:])
+            if len(text) < 100 and _WRAP not in text
+        }
+        for number, page in enumerate(pages, 1)
+    ]
+    counts, seen = Counter(form for edge in edges for form in set(edge.values())), set()
+    for page, edge in zip(pages, edges, strict=True):
+        page[:] = [text for text in page if text not in edge or seen.isdisjoint((text, edge[text]))] or page
+        seen |= {form for form in edge.values() if counts[form] > max(2, len(pages) / 2)}
 
 
 def _finish_last_sentence(page: list[str], following: list[str]) -> None:

@@ -6,6 +6,7 @@ PDFium is not safe in threads, and a small file can make it hang or swell. Here 
 import json
 import re
 import sys
+from statistics import median
 
 import pypdfium2 as pdfium
 from pypdfium2 import raw
@@ -21,8 +22,11 @@ def _lines(text: pdfium.PdfTextPage) -> list[tuple[str, float, float, float, flo
     lines = []
     for line in _LINE.finditer("".join(chr(min(point, sys.maxunicode)) for point in points)):
         words = line[0].rstrip()
-        left, bottom, _, top = text.get_charbox(line.start(), loose=True)
-        right = text.get_charbox(line.start() + len(words) - 1, loose=True)[2]
+        inked = [index for index, character in enumerate(words, line.start()) if not character.isspace()]
+        # A bullet or a footnote's mark has a size of its own, so several characters speak for the line.
+        boxes = [text.get_charbox(inked[(len(inked) - 1) * part // 4], loose=True) for part in range(5)]
+        left, right = boxes[0][0], boxes[-1][2]
+        top, bottom = median(box[3] for box in boxes), median(box[1] for box in boxes)
         lines.append((words.encode("utf-16", "surrogatepass").decode("utf-16", "replace"), left, right, top, bottom))
     return lines
 

@@ -1,6 +1,7 @@
 """What every kind of file shares: its bytes, their text, and sentences that run over a page."""
 
 import re
+import unicodedata
 from pathlib import Path
 
 from charset_normalizer import from_bytes
@@ -10,6 +11,8 @@ from agent.files.limits import check_size
 
 # Given every code page, a short text with one accent is often taken for Baltic or Chinese.
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+# A terminal's colours, control codes, soft hyphens and stray byte order marks.
+_UNSEEN = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\ufeff]")
 _SENTENCE_END = re.compile(r"[.!?。][\"'”’)]*(?=\s+[^\sa-z\d]|\s*\Z)|\Z")
 
 
@@ -34,6 +37,12 @@ def decoded(content: bytes) -> str:
     if match is None or "\0" in (text := str(match)):
         raise Unreadable("That file is not text that can be read. Save it as UTF-8, and try again.")
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def tidied(page: str) -> str:
+    """Pages that look the same become the same."""
+    text = unicodedata.normalize("NFC", _UNSEEN.sub("", page.replace("\v", "\n"))).replace("\xa0", " ")
+    return "\n".join(line.rstrip() for line in text.split("\n"))
 
 
 def cut_after_sentence(text: str) -> tuple[str, str]:

@@ -15,6 +15,8 @@ from agent.files.text import Unreadable, cut_after_sentence, ends_a_sentence
 from engine.steps import PAGE_BREAK
 
 LARGEST_UNPACKED = 50 * 1024 * 1024
+MOST_TAGS = 1_500_000
+"""Parsed, a tag takes far more room and time than its few bytes."""
 # Word keeps an encrypted file, and the old format, in this container and not in a zip.
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 _RENDERED_BREAK = "\v"
@@ -79,11 +81,15 @@ def _body(content: bytes) -> Element:
                 limit = megabytes(LARGEST_UNPACKED)
                 raise BadInput(f"That Word file unpacks to more than the limit of {limit}.", code="too_large")
             # python-docx would inflate a whole part before it noticed that the stated size was false.
-            plain = io.BytesIO()
+            plain, tags = io.BytesIO(), 0
             with zipfile.ZipFile(plain, "w") as unpacked:
                 for part in {part.filename: part for part in packed.infolist()}.values():
                     if part.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-                        unpacked.writestr(part.filename, packed.open(part).read(part.file_size))
+                        data = packed.open(part).read(part.file_size)
+                        tags += data.count(b"<")
+                        unpacked.writestr(part.filename, data)
+        if tags > MOST_TAGS:
+            raise BadInput("That Word file is too intricate to read. Save it as a PDF.", code="too_large")
         body = docx.Document(plain).element.body
         assert body is not None
     except BadInput:
@@ -118,7 +124,7 @@ def _within(element: Element, *names: str) -> Iterator[Element]:
 def _text(element: Element) -> str:
     name = _name(element)
     if name == "t":
-        return str(element.text or "").replace("\xad", "")
+        return str(element.text or "")
     if name == "br":
         return PAGE_BREAK if element.get(qn("w:type")) == "page" else "\n"
     if name in _UNREAD or (name == "r" and _is_on(element, "rPr", "vanish")):

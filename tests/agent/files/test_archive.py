@@ -73,6 +73,7 @@ DAMAGE = {
     "not known": lambda a: a["events"][1].update(type="secret"),
     "another turn's": lambda a: a["events"].pop(3),
     "out of order": lambda a: a["events"][3].update(turn=5),
+    "valid number": lambda a: a["events"][2]["record"]["diagnostics"]["node_ms"].update(ask=float("nan")),
     "ISO time": lambda a: a["events"][1].update(at="yesterday"),
     "title": lambda a: a["events"][0].update(title="x\0"),
     "the limit is 200": lambda a: a["events"][3].update(step={"attach": "a.txt", "pages": ["x"] * 201}),

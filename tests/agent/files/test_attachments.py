@@ -31,6 +31,14 @@ def test_text_as_people_save_it_reads_like_a_clean_file(text, encoding, newline)
     assert pages("NOTES.TXT", text.replace("\n", newline).encode(encoding)) == [text]
 
 
+def test_what_cannot_be_seen_makes_no_difference():
+    assert pages("a.md", "\x1b[32mThe\xa0cafe\u0301\x1b[0m  \nre\xadopens.\x1a".encode()) == ["The café\nreopens."]
+
+
+def test_a_running_footer_is_kept_once():
+    assert pages("a.pdf", pdf(["One."], ["Two."], ["Three."])) == ["Page 1\n\nOne.", "Two.", "Three."]
+
+
 def test_a_name_loses_its_folders_and_a_form_feed_turns_the_page():
     step = attachment("C:\\Users\\ann\\new\nnotes.md", "# 很好 🙂\fTwo".encode())
     assert (step.attach, step.pages) == ("new notes.md", ("# 很好 🙂", "Two"))
@@ -105,6 +113,13 @@ def test_word_s_own_breaks_and_tracked_changes_read_as_word_shows_them():
     assert pages("a.docx", word(build=build)) == ["The roof is sound unless it rains.", "Two.", "Rent is 950."]
 
 
+def fussy():
+    out = io.BytesIO()
+    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as packed:
+        packed.writestr("word/document.xml", b"<p/>" * 2_000_000)
+    return out.getvalue()
+
+
 def swollen(lying=False):
     out = io.BytesIO()
     with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as packed:
@@ -129,6 +144,7 @@ def swollen(lying=False):
         ("large.pdf", lambda: b" " * (LARGEST_FILE + 1), "limit of 10 MB"),
         ("bomb.docx", swollen, "unpacks to more than"),
         ("liar.docx", lambda: swollen(lying=True), "Word file is broken"),
+        ("fussy.docx", fussy, "too intricate"),
         ("cut.docx", lambda: word("Words")[:900], "Word file is broken"),
         ("locked.docx", lambda: b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(600), "protected by a password"),
         ("old.doc", lambda: b"\xd0\xcf\x11\xe0", "Save it as .docx"),
