@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from datetime import date
 
+from agent.files.text import ends_a_sentence
 from engine.agenda import FindOut, TippingPoint, tipping_points, to_find_out
 from engine.case import Case
 from engine.commitment import PLAIN_WORDS
@@ -19,6 +20,7 @@ from engine.understanding import standing
 PAGE_LINES, LINE_WIDTH = 55, 112
 HEADING_LINES, ROW_PADDING = 1.9, 0.45
 MOST_COLUMNS, MOST_IN_A_CELL, LONGEST_IN_A_CELL = 4, 3, 300
+LONGEST_RUN = 400
 _SIDES = {"favours": "For", "counts_against": "Against", "describes": ""}
 
 
@@ -66,18 +68,21 @@ class Brief:
 
 def brief(case: Case, library: Library, today: date) -> Brief:
     findings = {finding.id: finding for finding in standing(case)}
-    lead = [_situation(case), *_position(case, findings)]
+    lead = _position(case, findings)
     grid = _table(table(case), findings)
     errands = Part("To find out", [_errand(item) for item in to_find_out(case, library)])
     placed = {line.id for part in lead for line in part.lines} | {
         line.id for row in grid.rows for cell in row.cells for line in cell
     }
-    # A don't-know is shown as the thing to find out.
+    # A bare don't-know is shown as the thing to find out.
     asked = {key for item in to_find_out(case, library) for key in item.question.answers}
-    rest = [f for f in findings.values() if f.id not in placed and not (f.commitment == "unsure" and f.id in asked)]
+    rest = [f for f in findings.values() if f.id not in placed and not (f.is_bare and f.id in asked)]
     # Both sides of a conflict are shown together, even if one is in the table too.
     conflicts = [f for f in findings.values() if case.nodes[f.id].status == "contradicted"]
-    rest = [f for f in rest if f not in conflicts]
+    runs = _runs(case, [f for f in rest if f not in conflicts])
+    central = next((run for run in runs if any(f.id == case.frame.central_id for f in run)), None)
+    lead.insert(0, _situation(case, _joined(case, central) if central else case.eligible(case.frame.central_id)))
+    rest = [_joined(case, run) for run in runs if run is not central]
     parts = [
         *lead,
         grid,
@@ -119,8 +124,32 @@ def _line(finding: Finding, lead: str = "", *notes: str) -> Line:
     )
 
 
-def _situation(case: Case) -> Part:
-    central = case.eligible(case.frame.central_id)
+def _runs(case: Case, findings: list[Finding]) -> list[list[Finding]]:
+    """Neighbours that were said equally firmly belong together if they are one sentence, or one answer."""
+    runs: list[list[Finding]] = []
+    for finding in findings:
+        last = runs[-1][-1] if runs else None
+        if (
+            last
+            and (last.turn, last.commitment) == (finding.turn, finding.commitment)
+            and not (finding.document or finding.correction_id or last.correction_id)
+            and not any(map(str.isalnum, case.sources[finding.source_id].text[last.end : finding.start]))
+            and (not ends_a_sentence(last.quote) or (finding.question and finding.question == last.question))
+            and last.end <= finding.start
+            and finding.end - runs[-1][0].start <= LONGEST_RUN
+        ):
+            runs[-1].append(finding)
+        else:
+            runs.append([finding])
+    return runs
+
+
+def _joined(case: Case, run: list[Finding]) -> Finding:
+    first, words = run[0], case.sources[run[0].source_id].text[run[0].start : run[-1].end]
+    return first.model_copy(update={"proposition": words}) if run[1:] else first
+
+
+def _situation(case: Case, central: Finding | None) -> Part:
     lines = [_line(central)] if central else [Line("It has not been described yet.")]
     if options := [quoted(option.label) for option in case.options()]:
         lines.append(Line("; ".join(options), "Options:"))
@@ -149,7 +178,10 @@ def _position(case: Case, findings: dict[str, Finding]) -> list[Part]:
             findings.pop(key, None)
     else:
         undecided = "No explanation is settled." if case.frame.pattern == "diagnosis" else "Nothing is decided."
-        position = Part("Where it stands", [_line(lean, "Leaning, not decided:") if lean else Line(undecided)])
+        position = Part(
+            "Where it stands",
+            [Line(quoted(lean.proposition), "Leaning, not decided:", id=lean.id) if lean else Line(undecided)],
+        )
     return [position, Part("What would change it", [line for p in tipping_points(case) for line in _tipping(p)])]
 
 

@@ -88,8 +88,12 @@ def _blocks(lines: list[_Line]) -> Iterator[list[_Line]]:
             # A line that stands alone and far off is a running header, whatever comes next.
             near = 0 < _pitch(above, line) < 1.6 * usual
             is_full = above.right - above.left > 0.75 * widest
-            goes_on = (block[1:] or near) if line.text[0].islower() else (is_full and near)
-            if not (follows or (goes_on and not ends_a_sentence(above.text)) or above.text.endswith("\x02")):
+            goes_on = (
+                (block[1:] or near or (is_full and above.text[-1] == "\x02"))
+                if line.text[0].islower()
+                else (is_full and near)
+            )
+            if not (follows or (goes_on and not ends_a_sentence(above.text))):
                 yield block
                 block = []
         block.append(line)
@@ -122,7 +126,8 @@ def _drop_running_lines(pages: list[list[str]]) -> None:
         }
         for number, page in enumerate(pages, 1)
     ]
-    counts, seen = Counter(form for edge in edges for form in set(edge.values())), set()
+    counts = Counter(form for edge in edges for form in set(edge.values()))
+    seen: set[str] = set()
     for page, edge in zip(pages, edges, strict=True):
         page[:] = [text for text in page if text not in edge or seen.isdisjoint((text, edge[text]))] or page
         seen |= {form for form in edge.values() if counts[form] > max(2, len(pages) / 2)}

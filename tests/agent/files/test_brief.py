@@ -46,7 +46,17 @@ def test_a_lean_is_not_a_decision_and_what_is_set_aside_is_absent(desk):
     desk.do("not_relevant")
     desk.say("I'm leaning to a move. {lean hedged option}")
     words = shown(desk, "md")[1]
-    assert "Leaning, not decided: “I'm leaning to a move.” (a guess)" in words and "secret" not in words
+    assert "Leaning, not decided: “I'm leaning to a move.”" in words and "secret" not in words
+
+
+def test_a_sentence_is_put_together_again_but_never_round_what_was_set_aside(blank):
+    blank.start("We may move, {firm choice} or stay, {firm option} but I worry. {firm fact}")
+    said = blank.say("It is dry, {firm fact off} I drink, {firm fact off} and it is cheap. {firm fact off}")
+    blank.do("not_relevant", said.findings[1].id)
+    blank.answer("Would staff stay?", "Half might go, but I have not asked. {unsure fact}")
+    words = shown(blank, "md")[1]
+    assert "The situation “We may move, or stay, but I worry.” Where" in words and "drink" not in words
+    assert "“Half might go, but I have not asked.” (not known)" in words
 
 
 def test_both_sides_of_a_conflict_are_shown_as_one(desk):

@@ -11,6 +11,7 @@ from typer.testing import CliRunner
 
 from agent.cli import app
 from agent.errors import BadInput
+from agent.guides import Guides
 from agent.limits import check_step
 from agent.reader import Reader
 from agent.review import runs
@@ -57,7 +58,7 @@ def test_csv_cells_stay_text(client, desk, label):
 
 
 def test_an_exported_script_runs_and_its_labels_are_its_expectations(client, desk, tmp_path):
-    desk.service.reader = Reader.shared()
+    desk.service.reader, desk.service.guides = Reader.shared(), Guides.shared()
     records = [asyncio.run(desk.service.start("me", "Should I move to Leeds?"))]
     desk.case_id = records[0].case_id
     records += [desk.take(Say(say="The rent is 900 a month.")), desk.ask("Is there a school nearby?"), desk.do("done")]
