@@ -3,6 +3,8 @@
 const LABELS = {
   "#chat-input": "Your message",
   "#chat-submit": "Send message",
+  "#upload-button, #upload-button-loading": "Attach a file",
+  "#attachments button": "Remove this file",
   "#stop-button": "Stop",
   "#new-chat-button": "New case",
   "#search-chats-button": "Search your cases",
@@ -33,6 +35,10 @@ export function caseInAddress() {
 
 export function showsMessages() {
   return document.querySelector(".step") !== null;
+}
+
+export function holdsAFile() {
+  return document.getElementById("attachments") !== null;
 }
 
 // Chainlit does this from its list of cases, which a phone does not mount, and a reload there would lose the case.
@@ -97,7 +103,9 @@ function fitRecap(scroller) {
   const recap = document.getElementById("ce-recap");
   if (!recap) return;
   const dock = recap.parentElement;
-  const question = [...scroller.querySelectorAll(".ai-message")].at(-1)?.querySelector("h3") ?? dock;
+  const reply = [...scroller.querySelectorAll(".ai-message")].at(-1);
+  // A confirmation or an offer has no heading, and is the reply's last paragraph.
+  const question = reply?.querySelector("h3") ?? reply?.querySelector(".prose > :last-child") ?? dock;
   const taken = recap.getBoundingClientRect().top - question.getBoundingClientRect().top;
   dock.style.setProperty("--ce-room", `${Math.floor(scroller.clientHeight - taken - RECAP_MARGIN)}px`);
 }

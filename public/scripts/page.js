@@ -92,7 +92,7 @@ function refusal(words) {
   if (length > state.longest) {
     return `That message has ${count(length)} characters, and the limit is ${count(state.longest)}. Send it in shorter parts.`;
   }
-  return words.trim() ? "" : "That message is empty. Write a few words and send it again.";
+  return words.trim() || chat.holdsAFile() ? "" : "That message is empty. Write a few words and send it again.";
 }
 
 document.addEventListener("click", (event) => {

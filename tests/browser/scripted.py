@@ -1,4 +1,4 @@
-"""Run inside a server before it starts, to give it a reader that these tests can rely on."""
+"""Run inside a server before it starts, to give it a reader and questions that these tests can rely on."""
 
 import runpy
 from pathlib import Path
@@ -41,7 +41,7 @@ open_service = Conversations.open
 
 def open_scripted(settings):
     service = open_service(settings)
-    service.reader = reader
+    service.reader, service.guides = reader, None
     return service
 
 

@@ -158,6 +158,9 @@ def test_the_record_and_the_look_back(visit, server, viewport, scheme):
     person.show_workspace()
     expect(card).to_contain_text("“We will move.”")
     expect(person.part("open")).to_contain_text("no longer need an answer")
+    expect(person.part("open").locator("li")).to_have_count(0)
+    person.press("Show them")
+    expect(person.part("open")).to_contain_text("What would it cost you")
     person.part("tab-overview").focus()
     use(person, button(person.part("risks"), "Not said yet"))
     expect(person.part("thread-heading")).to_be_focused()
@@ -185,3 +188,30 @@ def test_the_record_and_the_look_back(visit, server, viewport, scheme):
     expect(person.part("outcome")).to_contain_text("“Better than we feared.”")
     expect(card).not_to_contain_text("Overdue")
     person.check_accessibility()
+
+
+def test_the_recap_leaves_a_pending_question_and_its_buttons_in_view(visit, server):
+    gaps = [step for name in ("roof", "floor", "wiring") for step in ({"ask": f"Is the {name} sound?"}, "No idea.")]
+    person = visit(server, {"width": 390, "height": 700}).resume(RENT, "Perhaps 40 vans.", *gaps, "We will move.")
+    expect(person.part("recap")).to_be_in_viewport(ratio=0.99)
+    expect(person.replies.last.get_by_text("Shall I record that")).to_be_in_viewport(ratio=0.99)
+    expect(button(person.dock, "Yes, record my decision")).to_be_in_viewport(ratio=0.99)
+
+
+def test_a_file_goes_in_by_its_button_and_the_brief_comes_out(person):
+    # Playwright can answer only the older kind of picker.
+    person.page.add_init_script("delete window.showOpenFilePicker")
+    page = person.resume().page
+    with page.expect_file_chooser() as chooser:
+        button(page, "Attach a file").click()
+    with page.expect_response("**/project/file?*"):
+        chooser.value.set_files({"name": "survey.txt", "mimeType": "text/plain", "buffer": b"The roof is sound."})
+    person.say("")
+    person.press("Findings")
+    expect(person.part("claims")).to_contain_text(re.compile("The roof is sound.*From survey.txt, page 1", re.DOTALL))
+    with page.expect_popup() as brief:
+        person.workspace.get_by_role("link", name="Read the brief").click()
+    expect(brief.value.locator("body")).to_contain_text("Should we move the warehouse")
+    with page.expect_download() as export:
+        person.workspace.get_by_role("link", name="Export the whole case").click()
+    assert "The roof is sound." in export.value.path().read_text()

@@ -3,11 +3,14 @@
 import asyncio
 import html
 import re
+import shutil
+from contextlib import closing
 from datetime import date
 
 import pytest
 from sqlalchemy import text
 
+from agent.store import Store
 from agent.workspace import questions, status
 from agent.workspace.comparison import comparison, lean
 from agent.workspace.errands import errands
@@ -20,6 +23,7 @@ from agent.workspace.thread import thread
 from agent.workspace.topic_map import BACKGROUND, topic_map
 from engine.steps import Attach
 from tests.desk import label, suggestion
+from tests.samples.make import DATABASE
 
 TODAY = date(2027, 1, 4)
 
@@ -173,7 +177,8 @@ def test_a_files_words_carry_its_name_and_page_in_every_view(job):
         places = words(drawn.recap or drawn.panel).split("Staff work till nine.")[1:]
         assert places and all("offer.pdf, page 2" in after[:50] for after in places), view
     listed = findings(job.scene())
-    assert [item.id for item in listed.claims] == [claim.id] != [item.id for item in listed.statements][:1]
+    assert [item.id for item in listed.claims] == [claim.id]
+    assert claim.id not in [item.id for item in listed.statements]
     assert thread(job.scene(question=asked)).answers == ()
 
 
@@ -218,6 +223,12 @@ def test_the_welcome_lists_the_latest_to_fall_due_and_counts_the_rest(job):
     with job.service.store.database.transaction() as db:
         plan = db.execute(text("EXPLAIN QUERY PLAN SELECT id FROM cases WHERE owner = 'me' AND due <= '2027-01-04'"))
         assert "cases_by_due" in str(plan.all())
+
+
+def test_a_case_saved_before_the_index_is_found_in_it(tmp_path):
+    store = Store(f"sqlite:///{shutil.copy(DATABASE, tmp_path)}")
+    with closing(store.database):
+        assert [case.due for case in store.due("me", date(2027, 2, 1), 5)[0]] == [date(2027, 1, 8)]
 
 
 def test_markup_stays_text_in_the_table_the_plans_the_record_and_the_recap(blank):
