@@ -1,4 +1,5 @@
 import asyncio
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pypdfium2
@@ -27,6 +28,20 @@ def test_a_message_opens_the_case_and_its_file_follows(person, server):
     expect(person.replies.last).to_contain_text("lease.pdf, page 2")
     person.reload()
     assert not [file for file in server.folder.rglob("*") if file.is_file() and file.read_bytes().startswith(b"%PDF")]
+
+
+def test_a_file_alone_waits_for_the_situation_and_then_needs_no_message(person):
+    expect(person.arrive().page.locator("#upload-button")).to_be_visible()
+    choose(person, "lease.pdf", LEASE)
+    person.send("")
+    expect(person.replies).to_have_text([re.compile("I have lease.pdf. Tell me what you are deciding")])
+    person.send(OPENING)
+    expect(person.said).to_have_text([OPENING, "Attached lease.pdf"])
+    choose(person, "notes.txt", b"The car park floods.")
+    person.send("")
+    expect(person.said).to_have_text([OPENING, "Attached lease.pdf", "Attached notes.txt"])
+    expect(person.replies).to_have_count(3)
+    person.check_accessibility()
 
 
 def test_a_refused_file_says_why_and_leaves_what_was_typed(person):

@@ -13,7 +13,7 @@ from agent.models import Progress, ScriptedModel
 from engine.case import Case
 from engine.events import StepReceived
 from engine.records import Edge, Node, Provenance
-from engine.steps import Say
+from engine.steps import Do, Say
 from engine.turn_record import TurnRecord
 
 LEASE = "Our lease ends in June."
@@ -43,7 +43,7 @@ def test_each_post_takes_one_turn_and_returns_the_stored_record(api, case_id):
 
 
 def test_a_step_can_be_sent_as_a_record_shows_it(api, case_id):
-    for step in ({"do": "next", "target": None, "text": None}, {"say": LEASE}):
+    for step in (Do(do="next").model_dump(), {"say": LEASE}):
         assert act(api, case_id, **step).json()["step"] == step
 
 
