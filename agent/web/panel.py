@@ -124,7 +124,7 @@ def create_panel(turns: Turns, models: ModelChoice, access: Access) -> FastAPI:
     async def fill(owner: Owner, case_id: str, body: Blank) -> Asked:
         await turns.take(owner, case_id, Do(do="fill", **body.model_dump()))
         question = (await service.case(owner, case_id)).in_hand
-        if question is None or question.origin != "blank":
+        if question is None or body.option not in (question.cell or question.rests_on):
             raise NotFound("That blank is no longer in the table.")
         return Asked(question=question.id)
 

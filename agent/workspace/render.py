@@ -53,7 +53,8 @@ class Drawn(Frozen):
     """What goes under the latest reply."""
     recap: str
     """What follows that, for someone who has come back."""
-    turn: int | None
+    position: int | None
+    """How many events the case has. The recap goes when this changes."""
     dialog: str
     changing: bool
     """Whether it will change with no signal, so that the page should look again shortly."""
@@ -79,7 +80,7 @@ def draw(scene: Scene | None, model: ModelState, due: Reminders | None = None) -
         panel=panel(scene) if scene else "",
         dock=template("due.html").render(it=due) + dock if due and due.cases else dock,
         recap=template("recap.html").render(it=back) if back else "",
-        turn=scene.case.turn if scene else None,
+        position=scene.case.seq if scene else None,
         dialog=template("model.html").render(model=model),
         changing=working or model.preparing,
     )

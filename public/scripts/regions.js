@@ -15,7 +15,7 @@ const wide = matchMedia("(min-width: 1000px)");
 const drafts = new Map();
 
 export const state = { caseId: undefined, view: {}, longest: Infinity };
-// Set while the person has come back to a case and done nothing since. It holds the turn that they found.
+// Set while the person has come back to a case and done nothing since. It holds the position that they found.
 let visit = null;
 let open = wide.matches;
 let latest = 0;
@@ -85,7 +85,7 @@ function draw(drawn) {
   morph(panel, drawn.panel);
   const closing = panel.querySelector(".ce-closing");
   if (closing && closing.className !== ending && !inPanel) closing.scrollIntoView({ block: "nearest" });
-  if (visit && (!drawn.recap || (visit.turn ??= drawn.turn) !== drawn.turn)) visit = null;
+  if (visit && (!drawn.recap || (visit.position ??= drawn.position) !== drawn.position)) visit = null;
   morph(dock, visit ? drawn.dock + drawn.recap : drawn.dock);
   if (!dialog.open) morph(dialog, drawn.dialog);
   for (const field of panel.querySelectorAll("input, textarea, select")) {

@@ -3,7 +3,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.person import DESKTOP, PHONE
+from tests.browser.person import DESKTOP, OPENING, PHONE
 
 SCREENS = pytest.mark.parametrize(("viewport", "scheme"), [(DESKTOP, "light"), (PHONE, "dark")], ids=["desk", "phone"])
 OTHER_SCREENS = pytest.mark.parametrize(
@@ -215,3 +215,12 @@ def test_a_file_goes_in_by_its_button_and_the_brief_comes_out(person):
     with page.expect_download() as export:
         person.workspace.get_by_role("link", name="Export the whole case").click()
     assert "The roof is sound." in export.value.path().read_text()
+
+
+def test_a_move_or_a_blank_from_a_stale_table_is_refused_and_loses_nothing(server):
+    case = server.case(OPENING, RENT, {"do": "place", "option": "o1", "side": "favours"})
+    path = f"/workspace/cases/{case}"
+    move = {"target": "f2", "leaving": "o1", "option": "o9", "side": "favours"}
+    assert server.client.post(f"{path}/placings", json=move).status_code == 409
+    assert server.client.post(f"{path}/blanks", json={"option": "o1", "criterion": "f2"}).status_code == 404
+    assert RENT in server.client.get(path, params={"tab": "decide"}).json()["panel"]
