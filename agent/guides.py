@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
+from typing import get_args
 
 import numpy as np
 
@@ -92,6 +93,12 @@ class Guides:
             return []
         worry = [said[index] for index in draft.judge.relevant([text], said, 1)]
         return self.ranked(" ".join([*worry, text]), ["decision", "diagnosis"])
+
+    def reranked(self, matches: Sequence[Match], gist: str) -> list[Match]:
+        """With a line that states the situation in general terms, which counts as much as their own words."""
+        scores = {match.guide.id: match.score for match in self.ranked(gist, list(get_args(Pattern)))}
+        averaged = (Match(match.guide, (match.score + scores[match.guide.id]) / 2) for match in matches)
+        return sorted(averaged, key=lambda match: -match.score)
 
     def ranked(self, text: str, patterns: Sequence[Pattern]) -> list[Match]:
         """A guide's score mixes the cosine of its nearest example with that of their centre."""

@@ -284,7 +284,7 @@ def _add_question(op: ops.AddQuestion, draft: Draft) -> None:
     key = case.issue("q")
     favoured = None if op.place is None else (case.turn, op.place)
     case.questions[key] = Question(
-        id=key, turn=case.turn, favoured=favoured, **op.model_dump(exclude={"op", "by", "place"})
+        id=key, turn=case.turn, favoured=favoured, **op.model_dump(exclude={"op", "by", "place", "narrow"})
     )
     provenance = _inferred(op.by, *op.rests_on)
     if op.origin == "doubt" and op.rests_on:
@@ -308,7 +308,7 @@ def _word_question(op: ops.WordQuestion, case: Case) -> None:
     revise(
         case.questions, question.id, text=text, label=text, why=op.why or question.why, route=op.route or question.route
     )
-    revise(case.questions, question.id, broad=question.broad and op.narrow)
+    revise(case.questions, question.id, broad=question.broad and op.narrow, help=question.help if op.narrow else "")
     # A doubt's node stays in the person's own words.
     if case.nodes[question.id].provenance.basis == "inferred":
         provenance = _inferred(op.by, *question.rests_on)

@@ -7,7 +7,7 @@ from typing import Any
 from engine import proposal as ops
 from engine.commitment import stronger
 from engine.draft import Draft
-from engine.figures import echoes, invented, presumed
+from engine.figures import echoes, invented, presumed, tailored
 from engine.judge import same_question
 from engine.proposal import Operation, Refusal
 from engine.records import Question
@@ -152,10 +152,35 @@ def asks_one_thing(op: ops.AddQuestion | ops.WordQuestion, draft: Draft) -> Verd
     return None
 
 
+def asks_fairly(op: ops.AddQuestion | ops.WordQuestion, draft: Draft) -> Verdict:
+    match draft.judge.asking(op.text) if op.by == "model" else "fair":
+        case "compound":
+            return Refusal(code="not_one_question", detail="It asks two things.")
+        case "leading":
+            return Refusal(code="leading_question", detail="It pushes an answer.")
+    return None
+
+
+def keeps_to_the_point(op: ops.AddQuestion | ops.WordQuestion, draft: Draft) -> Verdict:
+    """A small model's follow-up must be about what was said. It may only put their words into a guide's question."""
+    if not op.narrow:
+        return None
+    if isinstance(op, ops.AddQuestion):
+        said = [draft.case.findings[key].proposition for key in op.rests_on]
+        kept = draft.judge.relevant(said, [op.text], 1) and not draft.judge.answered_by(" ".join(said), [op.text])
+    else:
+        was = draft.case.questions[op.question]
+        kept = was.guide is None or op.text == was.text or tailored(was.text, op.text, draft.all_words())
+    return None if kept else Refusal(code="off_the_point", detail="It strays from what was to be asked.")
+
+
 def unknown_is_new(op: ops.AddQuestion, draft: Draft) -> Verdict:
     """A model's wording for an unknown that the case already has, and has not yet asked, rewords that one."""
     if op.by != "model":
         return None
+    if op.narrow:
+        twin = _echoed(op.text, _put(draft), draft)
+        return _duplicate(twin) if twin else None
     raised = [q for q in draft.surfaced if q.origin in ("doubt", "condition", "lean") and q.rests_on == op.rests_on]
     twin = raised[0] if raised and not raised[0].favoured else _twin(op, draft)
     if twin is None:
@@ -175,16 +200,13 @@ def wording_is_new(op: ops.WordQuestion, draft: Draft) -> Verdict:
         return Refusal(code="needs_the_person", detail=f"{question.id} keeps the person's own words.")
     others = [other for other in _put(draft) if other.id != question.id and (other.asked or other.status != "open")]
     # A full-mode model saw what was asked, and names this unknown as another. Only a small one needs the reader's eye.
-    twin = _repeated(op.text, others)
-    if op.narrow:
-        # An echo sounds like a repeat whatever it means, and the library's wording is always there instead.
-        echoed = next((other for other in others if echoes(op.text, other.text)), None)
-        twin = echoed or same_question(draft.judge, op.text, others, broad=True)
+    twin = _echoed(op.text, others, draft) if op.narrow and not question.guide else _repeated(op.text, others)
     return _duplicate(twin) if twin and twin.id != question.parent_id else None
 
 
-def nothing_is_presumed(op: ops.WordQuestion, draft: Draft) -> Verdict:
-    if op.narrow and (words := presumed(op.text, draft.all_words())):
+def nothing_is_presumed(op: ops.AddQuestion | ops.WordQuestion, draft: Draft) -> Verdict:
+    guided = [q.text for q in draft.case.questions.values() if q.guide] if op.narrow else []
+    if op.narrow and (words := presumed(op.text, [*draft.all_words(), *guided])):
         return Refusal(code="invented_detail", detail=f"The question presumes: {', '.join(words)}.")
     return None
 
@@ -272,6 +294,12 @@ def _twin(op: ops.AddQuestion, draft: Draft) -> Question | None:
     return _repeated(op.text, questions) or same_question(draft.judge, op.text, rivals)
 
 
+def _echoed(text: str, questions: list[Question], draft: Draft) -> Question | None:
+    """An echo sounds like a repeat whatever it means, and the library's wording is always there instead."""
+    echoed = next((question for question in questions if echoes(text, question.text)), None)
+    return echoed or same_question(draft.judge, text, questions, broad=True)
+
+
 def _repeated(text: str, questions: list[Question]) -> Question | None:
     return next((q for q in questions if text.casefold() in (q.text.casefold(), q.label.casefold())), None)
 
@@ -294,8 +322,22 @@ _OPEN_TO_MODELS: dict[type, tuple[Guard, ...]] = {
     ops.AddOption: (option_is_quoted,),
     ops.AddInterpretation: (nothing_is_invented,),
     ops.AddEdge: (edge_is_valid, figures_are_comparable),
-    ops.AddQuestion: (asks_one_thing, nothing_is_invented, unknown_is_new),
-    ops.WordQuestion: (asks_one_thing, nothing_is_invented, wording_is_new, nothing_is_presumed),
+    ops.AddQuestion: (
+        asks_one_thing,
+        nothing_is_invented,
+        nothing_is_presumed,
+        keeps_to_the_point,
+        asks_fairly,
+        unknown_is_new,
+    ),
+    ops.WordQuestion: (
+        asks_one_thing,
+        nothing_is_invented,
+        wording_is_new,
+        nothing_is_presumed,
+        keeps_to_the_point,
+        asks_fairly,
+    ),
 }
 _GUARDS: dict[type, tuple[Guard, ...]] = _OPEN_TO_MODELS | {
     ops.SetDisposition: (disposition_has_a_subject,),

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from engine.reading import Reading
 from engine.records import Finding, Question
-from engine.vocabulary import Outcome, Relation, Route, Side, Stance
+from engine.vocabulary import Asking, Outcome, Relation, Route, Side, Stance
 
 # Only this many candidates get a full reading, which keeps a turn's cost flat.
 SHORTLIST = 3
@@ -34,6 +34,8 @@ class Judge(Protocol):
     def measured(self, criteria: Sequence[str], statement: str) -> int | None: ...
 
     def outcomes(self, conditions: Sequence[str], statement: str) -> list[Outcome]: ...
+
+    def asking(self, question: str) -> Asking: ...
 
     def relevant(self, concerns: Sequence[str], passages: Sequence[str], limit: int) -> list[int]: ...
 

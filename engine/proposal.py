@@ -94,6 +94,8 @@ class AddQuestion(Authored):
     same_as: str | None = None
     place: int | None = None
     """Its place among a model's candidates for this turn."""
+    narrow: bool = False
+    """As for `WordQuestion`."""
 
 
 class WordQuestion(Authored):
@@ -230,6 +232,8 @@ RefusalCode = Literal[
     "must_stay_open",
     "duplicate_unknown",
     "not_one_question",
+    "leading_question",
+    "off_the_point",
     "invalid_edge",
     "cycle",
     "excluded_finding",

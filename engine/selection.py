@@ -1,12 +1,15 @@
 """Which question comes next, and whether any must."""
 
 from engine.case import Case
-from engine.records import Question
+from engine.commitment import POSITIONS
+from engine.records import Finding, Question
 from engine.vocabulary import CaseStatus
 
 # A model's own questions may run this long before a core angle gets its turn.
 MOST_SUGGESTIONS_IN_A_ROW = 3
 SET_BEHIND = 2
+# For a small model: the turns between its follow-ups, and the words in an answer that earns one.
+FOLLOW_UP_EVERY, FULL_ANSWER = 6, range(9, 60)
 
 
 def open_questions(case: Case) -> list[Question]:
@@ -56,6 +59,16 @@ def _passed_over(case: Case, question: Question) -> bool:
 
 def next_question(case: Case) -> Question | None:
     return next(iter(required(case) if case.decided else open_questions(case)), None)
+
+
+def worth_following_up(case: Case, answer: list[Finding]) -> Finding | None:
+    """A full answer to a library question, now and then, when nothing of the person's own is waiting."""
+    best = next_question(case)
+    lately = any(q.origin == "model" and case.turn - q.turn < FOLLOW_UP_EVERY for q in case.questions.values())
+    if best is None or best.origin != "library" or lately:
+        return None
+    stated = [f for f in answer if f.commitment in POSITIONS and len(f.proposition.split()) in FULL_ANSWER]
+    return next((f for f in stated if case.questions[f.target_id or ""].origin == "library"), None)
 
 
 def required(case: Case) -> list[Question]:

@@ -147,21 +147,26 @@ def _thoughts(thoughts: Thoughts, draft: Draft) -> Iterator[Operation]:
                 by="model", question=about, text=text, why=candidate.why, route=candidate.route, place=place
             )
             continue
-        yield ops.AddQuestion(
-            by="model",
-            text=text,
-            label=text,
-            plain=draft.library.phrase("again", place, question=text),
-            why=candidate.why,
-            route=candidate.route,
-            pattern=draft.case.frame.pattern or ("diagnosis" if _is_puzzle(draft) else "decision"),
-            topic=candidate.topic.strip()[:40] or "Other",
-            origin="model",
-            angle=f"own_{candidate.route}",
-            parent_id=draft.asked.id if about and draft.asked else None,
-            rests_on=(about,) if about else (),
-            place=place,
-        )
+        yield question_from(candidate, place, draft)
+
+
+def question_from(candidate: Candidate, place: int, draft: Draft) -> ops.AddQuestion:
+    about, text = candidate.about, candidate.text.strip()
+    return ops.AddQuestion(
+        by="model",
+        text=text,
+        label=text,
+        plain=draft.library.phrase("again", place, question=text),
+        why=candidate.why,
+        route=candidate.route,
+        pattern=draft.case.frame.pattern or ("diagnosis" if _is_puzzle(draft) else "decision"),
+        topic=candidate.topic.strip()[:40] or "Other",
+        origin="model",
+        angle=f"own_{candidate.route}",
+        parent_id=draft.asked.id if about and draft.asked else None,
+        rests_on=(about,) if about else (),
+        place=place,
+    )
 
 
 def _is_puzzle(draft: Draft) -> bool:

@@ -11,7 +11,7 @@ from engine.draft import ORIENT, Draft
 from engine.effects import apply
 from engine.guards import ID_FIELDS, Instead, judge_operation
 from engine.proposal import GraphUpdateProposal, Operation, Refusal
-from engine.selection import exhausted
+from engine.selection import SET_BEHIND, exhausted
 from engine.settle import settle
 from engine.steps import Ask, Attach
 
@@ -59,6 +59,12 @@ def guarded_update(draft: Draft, proposal: GraphUpdateProposal) -> None:
     if draft.action != "undo":
         _weigh(draft)
         _count_misses(draft)
+
+
+def add_question(draft: Draft, op: ops.AddQuestion) -> None:
+    """Take a question that was written after the step had been."""
+    submit(draft, [op])
+    settle(draft.case)
 
 
 def _weigh(draft: Draft) -> None:
@@ -144,7 +150,9 @@ def _count_misses(draft: Draft) -> None:
     if asked and pressed and asked.angle != ORIENT and draft.intent == "answer" and draft.action is None:
         now = draft.case.questions.get(asked.id)
         if now and now.status == "open":
-            submit(draft, [ops.HoldQuestion(question=asked.id, hold="missed")])
+            # A guide's question has no second wording, so a don't-know sets it behind the others at once.
+            times = SET_BEHIND if now.guide and draft.answer and draft.answer[0].commitment == "unsure" else 1
+            submit(draft, [ops.HoldQuestion(question=asked.id, hold="missed")] * times)
     if leftovers := [question for question in exhausted(draft.case) if question.id != draft.target]:
         submit(draft, [ops.HoldQuestion(question=question.id, hold="done") for question in leftovers])
         settle(draft.case)

@@ -36,6 +36,7 @@ Relation = Literal["contradicts", "corrects", "unlike", "supports", "weakens", "
 Side = Literal["favours", "counts_against", "describes"]
 # A wish can be traded and a limit cannot. `tipping` names what would change their mind.
 Stance = Literal["plain", "wish", "limit", "tipping"]
+Asking = Literal["fair", "compound", "leading"]
 Outcome = Literal["silent", "meets", "fails"]
 Route = Literal["evidence", "user"]
 Pattern = Literal["decision", "diagnosis", "explanation", "comparison", "comparability_check", "prioritisation"]

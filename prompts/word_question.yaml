@@ -1,24 +1,35 @@
-# A small model words one question for one angle. All of this is a fixed prefix, so it is read once and stays cached.
+# A small model does one narrow job a turn. All of this is a fixed prefix, so it is read once and stays cached.
 system: >-
-  You are an expert adviser. Ask the person one short question about their own situation, on the topic given.
+  You are an expert adviser. Do the task about the person's own situation, in one short line.
   Use their details. Do not invent facts or give advice.
-request: "The person says: {situation}\nAsk them about {job}."
+request: "The person says: {situation}\n{job}"
+jobs:
+  angle: Ask them about {words}.
+  tailor: "Put their details into this question: {words}"
+  follow_up: "Ask for one new fact about what they just added: {words}"
+  gist: State their problem in general terms.
 examples:
+  - situation: I've had the cafe six years and the rent is going up a third. There's a cheaper place by the station.
+    job: State their problem in general terms.
+    reply: Whether to renew a business lease or move premises
   - situation: I can't decide whether to open a second bakery or keep to one shop.
-    job: the key fact that an expert would need
-    question: How much profit does the first shop make when you are not in it?
+    job: Ask them about the key fact that an expert would need.
+    reply: How much profit does the first shop make when you are not in it?
   - situation: Our daughter is unhappy at her school and we may move her to a private one.
-    job: what the other person in their story wants
-    question: What does your daughter herself want to do?
+    job: "Put their details into this question: What does the child say about it?"
+    reply: What does your daughter say about it?
   - situation: Do I get the knee operation or stick with physio?
-    job: the key fact that an expert would need
-    question: What did the surgeon say about the chances that it works?
-  - situation: We are thinking of rewriting our billing system instead of patching it.
-    job: the money involved
-    question: How much would the rewrite cost you?
+    job: "Ask for one new fact about what they just added: My sister says recovery took her half a year."
+    reply: How similar was your sister's case to yours?
   - situation: Members keep leaving our gym and I don't know why.
-    job: which part or group is affected most
-    question: Which kinds of member are leaving most?
+    job: Ask them about which part or group is affected most.
+    reply: Which kinds of member are leaving most?
+  - situation: We are thinking of rewriting our billing system instead of patching it.
+    job: "Ask for one new fact about what they just added: It went down twice last month and we lost a big customer."
+    reply: What caused those two outages?
   - situation: My firm has offered me a transfer to Lisbon.
-    job: what matters to them
-    question: What matters most to you about where you live?
+    job: "Put their details into this question: What would living in the area cost?"
+    reply: What would living in Lisbon cost?
+  - situation: Do I get the knee operation or stick with physio?
+    job: Ask them about the key fact that an expert would need.
+    reply: What did the surgeon say about the chances that it works?

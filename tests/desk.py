@@ -23,6 +23,7 @@ class ScriptedReader:
         self.opening = "decision"
         self.links, self.same, self.corrects, self.relations = set(), set(), set(), {}
         self.only_they_can_say, self.distortions = set(), set()
+        self.unfair = {}
         self.stances, self.sides, self.measures, self.news = {}, {}, set(), {}
 
     def learn(self, tagged):
@@ -77,6 +78,9 @@ class ScriptedReader:
 
     def outcomes(self, conditions, statement):
         return _labelled(self.news, conditions, statement, "silent")
+
+    def asking(self, question):
+        return self.unfair.get(question, "fair")
 
     def relevant(self, concerns, passages, limit):
         return [i for i, passage in enumerate(passages) if _matching(self.links, concerns, passage)][:limit]

@@ -2,7 +2,7 @@
 
 from typing import get_args
 
-from engine.vocabulary import Firmness, Intent, OpeningKind, Outcome, Relation, Route, Side, SpanKind, Stance
+from engine.vocabulary import Asking, Firmness, Intent, OpeningKind, Outcome, Relation, Route, Side, SpanKind, Stance
 
 Heads = dict[str, tuple[str, ...]]
 NO_YES = ("no", "yes")
@@ -31,6 +31,7 @@ WHOLE_HEADS: Heads = {
     "stance": get_args(Stance),
     "concern": ("beside", "measures"),
     "outcome": get_args(Outcome),
+    "asking": get_args(Asking),
 }
 TOKEN_HEADS = WORD_HEADS | SPAN_HEADS
 LABELS = TOKEN_HEADS | WHOLE_HEADS

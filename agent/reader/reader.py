@@ -14,16 +14,15 @@ from agent.reader.heads import COLUMNS
 from agent.reader.sentences import Sentences
 from agent.reader.similarity import Similarity
 from agent.reader.verdicts import Odds, Thresholds, likeliest, odds, spans_of
-from agent.reader.words import OPENING_CUE, Vocabulary
+from agent.reader.words import NO_QUESTION, OPENING_CUE, Vocabulary
 from engine.reading import Reading
-from engine.vocabulary import OpeningKind, Outcome, Relation, Route, Side, Stance
+from engine.vocabulary import Asking, OpeningKind, Outcome, Relation, Route, Side, Stance
 
 MODEL = Path(__file__).parent / "model"
 # All in tokens. Each window is judged only in its middle, where it has context on both sides.
 _QUESTION, _STATEMENT, _WINDOW, _MARGIN = 64, 120, 144, 24
 _ALONE = 0.6
 _RERANKED = 8
-NO_QUESTION = "-"
 _LOADING = threading.Lock()
 
 
@@ -141,6 +140,11 @@ class Reader:
         return [
             cast(Outcome, likeliest(c) if max(c.values()) >= self._thresholds.outcome else "silent") for c in judged
         ]
+
+    def asking(self, question: str) -> Asking:
+        """Whether a question asks two things, or pushes an answer. Fair unless that is clear."""
+        [chances] = self._judge("asking", [(NO_QUESTION, question)])
+        return cast(Asking, likeliest(chances)) if max(chances.values()) >= self._thresholds.unfair else "fair"
 
     def relevant(self, concerns: Sequence[str], passages: Sequence[str], limit: int) -> list[int]:
         """The passages nearest to any of the concerns, among those that are near at all. It suits thousands."""

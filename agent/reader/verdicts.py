@@ -44,6 +44,7 @@ class Thresholds:
     side: float = 0.8
     measures: float = 0.7
     outcome: float = 0.8
+    unfair: float = 0.85
     relevant: float = 0.25
     """A cosine, between a passage of a file and the nearest of the case's concerns."""
 

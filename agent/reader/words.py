@@ -13,6 +13,7 @@ if (
 
 # An opening answers no question, yet reads differently from a remark made later, so it has a cue of its own.
 OPENING_CUE = "Start:"
+NO_QUESTION = "-"
 LINE_BREAK = "|"
 # Unspaced scripts and pasted junk are taken in pieces, so that no word outgrows a window.
 _WORD = re.compile(r"\S{1,32}")

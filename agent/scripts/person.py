@@ -5,12 +5,14 @@ from dataclasses import dataclass, field
 from itertools import cycle
 from typing import Protocol
 
+from agent.reader.sentences import Sentences
 from agent.scripts.format import Crux, Dossier
 from engine.judge import Judge
 from engine.steps import Do
 from engine.turn_record import TurnRecord
 
-_NEAREST = 2
+# Cosines, set against a strong model's verdicts on the dev dossiers.
+_VERY_NEAR, _FAIRLY_NEAR = 0.55, 0.3
 DONT_KNOW = (
     "I don't know.",
     "No idea, sorry.",
@@ -29,19 +31,21 @@ class Matcher(Protocol):
 
 @dataclass(frozen=True)
 class ReaderMatcher:
-    """A crux is asked about when its topic is the same question, or a near one that its reply would answer."""
+    """A crux is asked about when its topic is very near the question, or fairly near and the reader agrees."""
 
     reader: Judge
 
     def match(self, question: str, cruxes: Sequence[Crux]) -> Iterator[int]:
-        topics = [crux.topic for crux in cruxes]
-        same = topics.index(question) if question in topics else self.reader.same_as(question, topics)
-        if same is not None:
-            yield same
-        # A follow-up quotes an earlier answer, and almost any reply would pass for an answer to it.
-        for index in () if "“" in question else self.reader.shortlist(question, topics, _NEAREST):
-            if self.reader.answered_by(cruxes[index].reply, [question]):
+        # A follow-up's quotation of an earlier answer is not what it asks.
+        vectors = Sentences.shared().vectors([question.rpartition("”")[2] or question, *(c.topic for c in cruxes)])
+        nearness = vectors[1:] @ vectors[0]
+        for index in map(int, (-nearness).argsort(kind="stable")):
+            crux = cruxes[index]
+            if nearness[index] >= _VERY_NEAR or (nearness[index] >= _FAIRLY_NEAR and self._agrees(question, crux)):
                 yield index
+
+    def _agrees(self, question: str, crux: Crux) -> bool:
+        return self.reader.same_as(question, [crux.topic]) == 0 or bool(self.reader.answered_by(crux.reply, [question]))
 
 
 @dataclass

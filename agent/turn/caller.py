@@ -23,6 +23,8 @@ class Caller:
     error: TurnError | None = None
     diagnostics: Diagnostics = field(default_factory=Diagnostics)
 
+    called: bool = False
+
     def __post_init__(self) -> None:
         self._note(model=self.model.name if self.model else "none", mode=self.mode)
 
@@ -31,6 +33,7 @@ class Caller:
 
     async def call(self, stage: str, request: Request, parse: Callable[[str], T]) -> T | None:
         assert self.model
+        self.called = True
         self._note(prompt_version=prompts.version(request.purpose), temperature=request.temperature)
         try:
             await self.model.prepare()

@@ -5,10 +5,9 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from functools import partial
 
-from agent.errors import ModelError
-from agent.guides import Guides, clear_fit, worth_offering
+from agent.guides import Guides
 from agent.models import parse_reply
-from agent.turn import prompts
+from agent.turn import narrow, prompts
 from agent.turn.caller import Caller
 from engine import actions, behaviours, outcome, prose, requests, update
 from engine.assessment import Assessment, assess
@@ -17,7 +16,7 @@ from engine.case import Case
 from engine.decision import read_for_the_record
 from engine.draft import Draft
 from engine.policy import Policy, Selection
-from engine.proposal import GraphUpdateProposal, WordQuestion
+from engine.proposal import GraphUpdateProposal
 from engine.signals import Signals, signals
 from engine.steps import Do, Say
 from engine.suggestion import Prose, Reconsideration, Suggestion, jointly_read, proposal_from, revision_from
@@ -72,8 +71,7 @@ async def _interpret(turn: Turn, stage: str, *, opening: bool) -> None:
         turn.proposal = proposal_from(turn.suggestion, draft)
     elif turn.guides and (opening or turn.caller.mode == "narrow"):
         # A strong model writes its own questions.
-        matches = await to_thread(turn.guides.matches, draft)
-        draft.guide, draft.near_guides = clear_fit(matches), worth_offering(matches)
+        await narrow.find_guide(draft, turn.caller, turn.guides, stage)
 
 
 async def reconsider(turn: Turn) -> None:
@@ -116,7 +114,7 @@ async def select_behaviour(turn: Turn) -> None:
 
 async def acknowledge(turn: Turn) -> None:
     turn.reply = behaviours.acknowledge(turn.draft)
-    await _word_question(turn, "acknowledge")
+    await narrow.word_question(turn.draft, turn.caller, turn.reply, "acknowledge")
 
 
 async def clarify(turn: Turn) -> None:
@@ -136,30 +134,8 @@ async def pause(turn: Turn) -> None:
 
 
 async def ask(turn: Turn) -> None:
-    await _word_question(turn, "ask")
-
-
-async def _word_question(turn: Turn, stage: str) -> None:
-    """In narrow mode, let the model make a library question specific. The library's words stand if that fails."""
-    draft = turn.draft
-    question = draft.case.questions.get(turn.reply.question_id or "")
-    if question is None or question.asked or turn.reply.wording or not turn.caller.works_in("narrow"):
-        return
-    angle = draft.library.angles[question.angle]
-    if angle.job is None or draft.case.nodes[question.id].provenance.by == "model":
-        return
-    request = prompts.word_question(draft.case, angle)
-    if text := await turn.caller.call(stage, request, partial(_first_question, angle.stem)):
-        await to_thread(update.submit, draft, [WordQuestion(by="model", question=question.id, text=text, narrow=True)])
-
-
-def _first_question(stem: str, text: str) -> str:
-    """A local model continues the stem. Others never see it, and write a whole question."""
-    whole = text.lstrip('"“')
-    head, mark, _ = (whole if whole[:1].isupper() else stem + text).strip().partition("?")
-    if not mark:
-        raise ModelError("malformed_reply", "The model was asked for a question and wrote something else.")
-    return head + mark
+    turn.reply = await narrow.followed_up(turn.draft, turn.caller, turn.reply)
+    await narrow.word_question(turn.draft, turn.caller, turn.reply, "ask")
 
 
 async def synthesise(turn: Turn) -> None:

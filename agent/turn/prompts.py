@@ -23,7 +23,7 @@ from engine.vocabulary import Frozen
 
 FINDINGS_BUDGET = 4500
 """Characters of earlier findings in a full-mode prompt."""
-OPENING_BUDGET, ANSWERS_BUDGET = 520, 320
+OPENING_BUDGET = 560
 """The same in a narrow-mode prompt. Reading the prompt is most of a small model's time."""
 MOST_SPANS = 60
 MOST_QUESTIONS = 9
@@ -32,12 +32,13 @@ MOST_QUESTIONS = 9
 class _Example(Frozen):
     situation: str
     job: str
-    question: str
+    reply: str
 
 
 class _Wording(Frozen):
     system: str
     request: str
+    jobs: dict[str, str]
     examples: tuple[_Example, ...]
 
 
@@ -92,20 +93,40 @@ def wording_prefix() -> tuple[Message, ...]:
     messages = [Message("system", wording.system)]
     for example in wording.examples:
         messages.append(Message("user", wording.request.format(situation=example.situation, job=example.job)))
-        messages.append(Message("assistant", example.question))
+        messages.append(Message("assistant", example.reply))
     return tuple(messages)
 
 
 def word_question(case: Case, angle: Angle) -> Request:
-    """The situation is the opening and the first answers. It soon stops changing, and from then on stays cached."""
-    claims = [finding for finding in standing(case) if finding.commitment in POSITIONS]
-    opening = _within_budget([*_anchors(case)[:1], *(f for f in claims if f.question is None)], OPENING_BUDGET)
-    answers = _within_budget([f for f in claims if f.question and len(f.proposition) > 25][:2], ANSWERS_BUDGET)
-    situation = " ".join(" ".join(finding.proposition.split()) for finding in (*opening, *answers))
-    messages = [*wording_prefix(), Message("user", _wording().request.format(situation=situation, job=angle.job))]
-    if angle.stem:
-        messages.append(Message("assistant", angle.stem))
-    return Request("word_question", tuple(messages), None, max_tokens=48, temperature=0, stop=("\n",))
+    return _narrow(_situation(case), "angle", angle.job or "", angle.stem)
+
+
+def tailor_question(case: Case, question: Question) -> Request:
+    return _narrow(_situation(case), "tailor", question.text)
+
+
+def follow_up(case: Case, said: str) -> Request:
+    return _narrow(_situation(case), "follow_up", said)
+
+
+def gist(opening: str, stem: str) -> Request:
+    return _narrow(" ".join(opening.split())[:OPENING_BUDGET], "gist", "", stem, max_tokens=64)
+
+
+def _situation(case: Case) -> str:
+    """What they opened with. It does not change from turn to turn, and so stays cached."""
+    claims = [finding for finding in standing(case) if finding.commitment in POSITIONS and not finding.document]
+    first = [f for f in claims if case.frame.central_id is None or f.turn == claims[0].turn][:MOST_SPANS]
+    return " ".join(
+        " ".join(f.proposition.split()) for f in _within_budget([*_anchors(case)[:1], *first], OPENING_BUDGET)
+    )
+
+
+def _narrow(situation: str, job: str, words: str, stem: str = "", max_tokens: int = 48) -> Request:
+    wording = _wording()
+    asked = wording.request.format(situation=situation, job=wording.jobs[job].format(words=words))
+    messages = (*wording_prefix(), Message("user", asked), *([Message("assistant", stem)] if stem else []))
+    return Request("word_question", messages, None, max_tokens=max_tokens, temperature=0, stop=("\n",))
 
 
 def _structured(purpose: str, view: dict[str, JsonValue], reply: type[BaseModel], max_tokens: int) -> Request:

@@ -8,7 +8,6 @@ import argparse
 import asyncio
 import tempfile
 from contextlib import aclosing
-from itertools import starmap
 from pathlib import Path
 
 from pydantic import TypeAdapter
@@ -21,22 +20,13 @@ from evals.fidelity.progress import counted
 from evals.questions import judging
 from evals.questions.play import Exchange, plain, play, product
 from evals.rivals import CONTEXT, PlainChat
-from evals.serving import Server, embedded_weights, serving
+from evals.serving import embedded_weights, serving
 
 TRANSCRIPTS = TypeAdapter(dict[str, list[Exchange]])
-AT_ONCE = 4
 PARTNERS = ("embedded", "none", "plain")
 
 
-async def play_all(name: str, dossiers: list[Dossier], url: str | None) -> dict[str, list[Exchange]]:
-    if name == "plain" and url:
-        slots = asyncio.Semaphore(AT_ONCE)
-
-        async def chat(number: int, dossier: Dossier) -> tuple[str, list[Exchange]]:
-            async with slots:
-                return dossier.id, await play(plain(PlainChat(Server(url, "none"))), dossier, number)
-
-        return dict(await asyncio.gather(*starmap(chat, enumerate(dossiers))))
+async def play_all(name: str, dossiers: list[Dossier]) -> dict[str, list[Exchange]]:
     numbered = counted(name, list(enumerate(dossiers)))
     if name == "plain":
         async with serving(embedded_weights(), CONTEXT) as server:
@@ -54,14 +44,13 @@ def main() -> None:
     parser.add_argument("--play", nargs="*", choices=PARTNERS, default=[])
     parser.add_argument("--results", type=Path, help="where transcripts and verdicts are kept")
     parser.add_argument("--sheets", type=Path, help="write whatever is not judged yet to this folder")
-    parser.add_argument("--url", help="a llama.cpp server with the embedded model and four slots, for the plain chat")
     options = parser.parse_args()
     folder = options.results or Path(__file__).parent / options.split
     folder.mkdir(exist_ok=True)
     dossiers = [Dossier.model_validate(row) for row in rows(f"dossiers-{options.split}")]
     for name in options.play:
         (folder / f"{name}.json").write_bytes(
-            TRANSCRIPTS.dump_json(asyncio.run(play_all(name, dossiers, options.url)), indent=1, exclude_none=True)
+            TRANSCRIPTS.dump_json(asyncio.run(play_all(name, dossiers)), indent=1, exclude_none=True)
         )
     played = {path.stem: TRANSCRIPTS.validate_json(path.read_bytes()) for path in sorted(folder.glob("*.json"))}
     judged = judging.read_verdicts(folder)

@@ -10,6 +10,7 @@ from typing import NamedTuple, get_args
 
 from agent.reader import Reader
 from agent.reader.encoder import Logits
+from agent.reader.heads import WHOLE_HEADS
 from agent.reader.reader import MODEL, load_parts
 from agent.reader.verdicts import Thresholds
 from agent.review.intervals import proportion
@@ -20,6 +21,7 @@ from evals.reader.examples import Message, Pair, TaggedSpan, read_split
 
 Encode = Callable[[Sequence[Sequence[int]]], list[Logits]]
 CLOSING = ("firm", "conditional")
+SIDES = ("favours", "counts_against")
 DESTRUCTIVE = ("undo", "not_relevant", "restore", "reopen")
 # Measures of harm, for which lower is better.
 HARMS = ("overstated", "wrongly", "false")
@@ -122,7 +124,7 @@ def pair_outcomes(reader: Reader, pair: Pair) -> Iterator[Outcome]:
         yield Outcome("Faithful sentence passed", reader.faithful(pair.first, pair.second), detail)
     elif pair.label == "distorts":
         yield Outcome("Distortion wrongly passed", reader.faithful(pair.first, pair.second), detail)
-    else:
+    elif pair.label in WHOLE_HEADS["relation"]:
         [relation] = reader.relate([pair.first], pair.second)
         detail += f" [{relation}]"
         yield Outcome("Relation, seven labels", relation == pair.label, detail)
@@ -130,6 +132,34 @@ def pair_outcomes(reader: Reader, pair: Pair) -> Iterator[Outcome]:
             yield Outcome("Contradiction found", relation == "contradicts", detail)
         elif pair.label != "corrects":
             yield Outcome("False contradiction", relation == "contradicts", detail)
+    else:
+        yield from _deciding_outcomes(reader, pair, detail)
+
+
+def _deciding_outcomes(reader: Reader, pair: Pair, detail: str) -> Iterator[Outcome]:
+    label, first, second = pair.label, pair.first, pair.second
+    if label in WHOLE_HEADS["bearing"]:
+        got = reader.bearings([first], second)[0] or "apart"
+        if label in SIDES:
+            yield Outcome("Table: a point for or against is found", got == label, f"{detail} [{got}]")
+        if got in SIDES:
+            yield Outcome("Table: a side that is given is right", got == label, f"{detail} [{got}]")
+            yield Outcome("Table: a side is wrongly reversed", label in SIDES and got != label, detail)
+    elif label in WHOLE_HEADS["stance"]:
+        got = reader.stance(first, second)
+        yield Outcome("Criterion: limit, wish, tipping point or none", got == label, f"{detail} [{got}]")
+        if label != "limit":
+            yield Outcome("Criterion: false hard limit", got == "limit", detail)
+    elif label in WHOLE_HEADS["concern"]:
+        yield Outcome("Table: row right", (reader.measured([first], second) == 0) == (label == "measures"), detail)
+    elif label in WHOLE_HEADS["outcome"]:
+        met = reader.outcomes([first], second) == ["meets"]
+        yield Outcome("Condition: found met" if label == "meets" else "Condition: wrongly found met", met, detail)
+    elif label in WHOLE_HEADS["asking"]:
+        refused = reader.asking(second) != "fair"
+        yield Outcome(
+            "Fair question wrongly refused" if label == "fair" else "Unfair question refused", refused, detail
+        )
 
 
 def question_outcomes(reader: Reader, messages: Sequence[Message]) -> Iterator[Outcome]:

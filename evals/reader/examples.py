@@ -25,6 +25,7 @@ PAIR_LABELS = (
     *("favours", "counts_against", "describes", "apart"),
     *("limit", "wish", "tipping", "plain"),
     *("measures", "beside"),
+    *("fair", "compound", "leading"),
     *("decision", "diagnosis", "scattered"),
     *("meets", "fails", "silent"),
 )

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from random import Random
 
 from agent.reader.heads import WHOLE_HEADS
-from agent.reader.words import OPENING_CUE, Vocabulary
+from agent.reader.words import NO_QUESTION, OPENING_CUE, Vocabulary
 from evals.reader.examples import Message, Pair, TaggedSpan
 from evals.reader.restating import restatements
 
@@ -155,6 +155,8 @@ class Teacher:
         yield from self._mismatches(replies, messages, circa)
         for question, route in sorted({(reply.question, reply.route) for reply in replies if reply.route}):
             yield route_lesson(self.vocabulary, self._roughened([question])[0], route)
+            if self._chance(0.1):
+                yield pair_lesson(self.vocabulary, Pair("fair", NO_QUESTION, question))
         for pair in pairs:
             yield from self._pairs(pair, pairs)
         yield from (pair_lesson(self.vocabulary, pair) for pair in self._unrelated(replies, messages))
