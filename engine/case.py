@@ -137,6 +137,10 @@ class Case(BaseModel):
     def options(self) -> list[Node]:
         return [node for node in self.live_nodes() if node.kind == "option" and node.id not in self.findings]
 
+    def is_criterion(self, finding_id: str) -> bool:
+        finding = self.eligible(finding_id)
+        return finding is not None and finding.stance in ("limit", "wish")
+
     def criteria(self) -> list[Finding]:
         """Hard limits first."""
         found = [

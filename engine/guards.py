@@ -268,7 +268,7 @@ def place_is_in_the_table(op: ops.PlaceFinding, draft: Draft) -> Verdict:
     case = draft.case
     if op.option == op.finding or op.option not in (column.id for column in columns(case)):
         return Refusal(code="no_target", detail=f"{op.option} is not a column of the table.")
-    if op.criterion and (op.criterion == op.finding or case.findings[op.criterion] not in case.criteria()):
+    if op.criterion and (op.criterion == op.finding or not case.is_criterion(op.criterion)):
         return Refusal(code="no_target", detail=f"{op.criterion} is not a row of the table.")
     return None
 

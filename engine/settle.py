@@ -31,18 +31,23 @@ def earned_status(case: Case, question: Question) -> QuestionStatus:
 
 def superseded(case: Case) -> set[str]:
     """Findings that the person has since said no longer hold."""
-    return {edge.target for edge in case.live_edges() if edge.kind == "updates" and edge.provenance.by != "model"}
+    updates = (edge for edge in case.edges.values() if edge.kind == "updates" and edge.provenance.by != "model")
+    return {edge.target for edge in updates if not (case.nodes[edge.source].excluded or case.nodes[edge.target].excluded)}
 
 
 def settle(case: Case) -> None:
-    ends = {(edge.source, edge.target) for edge in case.edges.values()}
+    sources: dict[str, set[str]] = defaultdict(set)
+    for edge in case.edges.values():
+        sources[edge.target].add(edge.source)
     for question in case.questions.values():
         status = earned_status(case, question)
         if question.hold == "reopened":
             status = "open"
         elif question.hold == "parked" and status != "answered":
             status = "parked"
-        revise(case.questions, question.id, status=status, dormant=_dormant(case, question, ends))
+        dormant = _dormant(case, question, sources)
+        if status != question.status or dormant != question.dormant:
+            revise(case.questions, question.id, status=status, dormant=dormant)
     for node in case.nodes.values():
         if (excluded := _excluded(case, node)) != node.excluded:
             revise(case.nodes, node.id, excluded=excluded)
@@ -53,7 +58,7 @@ def settle(case: Case) -> None:
             revise(case.nodes, node.id, status=status_now, confidence=confidence)
 
 
-def _dormant(case: Case, question: Question, ends: set[tuple[str, str]]) -> bool:
+def _dormant(case: Case, question: Question, sources: dict[str, set[str]]) -> bool:
     if question.origin == "library":
         return case.eligible(question.covered_by) is not None
     if question.origin == "record" and question.rests_on != (case.frame.decision_id,):
@@ -62,8 +67,7 @@ def _dormant(case: Case, question: Question, ends: set[tuple[str, str]]) -> bool
         option, criterion = question.cell
         if _excluded(case, case.nodes[option]) or case.findings[criterion].stance not in ("limit", "wish"):
             return True
-        placed = (key for key, end in ends if end == criterion and (key, option) in ends)
-        if not question.answers and any(map(case.eligible, placed)):
+        if not question.answers and any(map(case.eligible, sources[criterion] & sources[option])):
             return True
     grounds = [case.findings[key] for key in question.rests_on]
     return any(not finding.eligible or _corrected_since(finding, question.turn) for finding in grounds)

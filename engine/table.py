@@ -1,6 +1,7 @@
 """Options against the person's own criteria, or a puzzle's explanations against the evidence. There is no score."""
 
 from collections import defaultdict
+from collections.abc import Collection
 from typing import Literal
 
 from engine.case import Case
@@ -51,40 +52,41 @@ def columns(case: Case) -> list[Node]:
     return [case.nodes[f.id] for f in case.eligible_findings() if f.kind == "cause" and f.commitment in POSITIONS]
 
 
-def table(case: Case) -> Table:
-    heads = columns(case)
-    ids, gone = {head.id for head in heads}, superseded(case)
+def placed(case: Case, column_ids: Collection[str]) -> dict[tuple[str, str | None], list[Entry]]:
+    """The cells that are not blank, by column and row. A puzzle's row is the evidence itself."""
     ties: dict[tuple[str, str], list[Edge]] = defaultdict(list)
-    measures: dict[str, set[str]] = defaultdict(set)
-    for edge in case.live_edges():
-        if edge.source not in case.findings or edge.source in gone or edge.source in ids:
-            continue
-        if edge.target in ids and edge.kind in _SIDE_OF:
+    measures: dict[str, list[str]] = defaultdict(list)
+    gone = superseded(case)
+    for edge in case.edges.values():
+        if edge.target in column_ids and edge.kind in _SIDE_OF and edge.source not in column_ids:
             ties[edge.source, edge.target].append(edge)
-        elif edge.kind == "measures":
-            measures[edge.source].add(edge.target)
-    placed = {pair: _entry(case.findings[pair[0]], edges) for pair, edges in ties.items()}
+        elif edge.kind == "measures" and edge.target not in gone:
+            measures[edge.source].append(edge.target)
+    cells = defaultdict(list)
+    for (key, column_id), edges in ties.items():
+        if (finding := case.eligible(key)) and key not in gone:
+            rows = [key] if case.frame.pattern == "diagnosis" else [k for k in measures[key] if case.is_criterion(k)]
+            for row in dict.fromkeys(rows) or [None]:
+                cells[column_id, row].append(_entry(finding, edges))
+    return dict(cells)
+
+
+def table(case: Case) -> Table:
+    heads, is_puzzle, gone = columns(case), case.frame.pattern == "diagnosis", superseded(case)
+    cells = placed(case, {head.id for head in heads})
     asking = {question.cell: question.id for question in case.live_questions() if question.cell}
-
-    def row(heading: Finding | None, members: set[str]) -> Row:
-        cells = (
-            Cell(
-                column_id=head.id,
-                entries=tuple(entry for (key, end), entry in placed.items() if end == head.id and key in members),
-                question_id=asking.get((head.id, heading.id)) if heading else None,
-            )
-            for head in heads
+    criteria = [] if is_puzzle else [criterion.id for criterion in case.criteria() if criterion.id not in gone]
+    rows = tuple(
+        Row(
+            heading=case.findings[key] if key else None,
+            cells=tuple(
+                Cell(column_id=h.id, entries=tuple(cells.get((h.id, key), ())), question_id=asking.get((h.id, key or "")))
+                for h in heads
+            ),
         )
-        return Row(heading=heading, cells=tuple(cells))
-
-    keys = list(dict.fromkeys(key for key, _ in placed))
-    if case.frame.pattern == "diagnosis":
-        return Table(kind="explanations", columns=tuple(heads), rows=tuple(row(case.findings[k], {k}) for k in keys))
-    criteria = [criterion for criterion in case.criteria() if criterion.id not in gone]
-    rows = [row(criterion, {key for key in keys if criterion.id in measures[key]}) for criterion in criteria]
-    if rest := {key for key in keys if measures[key].isdisjoint(criterion.id for criterion in criteria)}:
-        rows.append(row(None, rest))
-    return Table(kind="options", columns=tuple(heads), rows=tuple(rows))
+        for key in dict.fromkeys([*criteria, *(row for _, row in cells)])
+    )
+    return Table(kind="explanations" if is_puzzle else "options", columns=tuple(heads), rows=rows)
 
 
 def _entry(finding: Finding, edges: list[Edge]) -> Entry:

@@ -1,6 +1,7 @@
 """The composed Current Understanding: quotations, arranged to explain where things stand. It calls no model."""
 
 from collections.abc import Sequence
+from itertools import groupby
 
 from engine.case import Case
 from engine.commitment import HELD, PLAIN_WORDS, POSITIONS
@@ -47,9 +48,10 @@ def compose(case: Case, library: Library, without: str | None = None) -> tuple[S
         return [Section(lead=say(name, quote=quoted(finding.proposition)))] if finding else []
 
     def section(name: str, chosen: Sequence[Finding], *, qualify: bool = False) -> list[Section]:
-        lines = _lines([left.pop(finding.id) for finding in chosen if finding.id in left], qualify)
-        if len(lines) > MOST_LINES:
-            lines = [*lines[-MOST_LINES:], Line(text=say("more", count=str(len(lines) - MOST_LINES)))]
+        groups = _groups([left.pop(finding.id) for finding in chosen if finding.id in left])
+        lines = [_line(group, qualify) for group in groups[-MOST_LINES:]]
+        if len(groups) > MOST_LINES:
+            lines.append(Line(text=say("more", count=str(len(groups) - MOST_LINES))))
         return [Section(lead=say(name), lines=tuple(lines))] if lines else []
 
     frame = case.frame
@@ -83,25 +85,16 @@ def compose(case: Case, library: Library, without: str | None = None) -> tuple[S
     return tuple(sections)
 
 
-def _lines(findings: Sequence[Finding], qualify: bool) -> list[Line]:
-    """Neighbouring spans of one message, said equally firmly, share a line."""
-    groups: list[list[Finding]] = []
-    for finding in findings:
-        last = groups[-1][-1] if groups else None
-        alike = last and (last.turn, last.question, last.commitment) == (
-            finding.turn,
-            finding.question,
-            finding.commitment,
-        )
-        if last and alike and last.question:
-            groups[-1].append(finding)
-        else:
-            groups.append([finding])
-    lines = []
-    for first, *rest in groups:
-        text = " ".join([cited(first), *(quoted(finding.proposition) for finding in rest)])
-        lines.append(Line(text=qualified(text, first) if qualify else text, cites=(first.id, *(f.id for f in rest))))
-    return lines
+def _groups(findings: Sequence[Finding]) -> list[list[Finding]]:
+    """Neighbouring spans of one answer, said equally firmly, share a line."""
+    alike = groupby(findings, key=lambda f: (f.turn, f.question, f.commitment) if f.question else f.id)
+    return [list(group) for _, group in alike]
+
+
+def _line(group: list[Finding], qualify: bool) -> Line:
+    first, *rest = group
+    text = " ".join([cited(first), *(quoted(finding.proposition) for finding in rest)])
+    return Line(text=qualified(text, first) if qualify else text, cites=tuple(finding.id for finding in group))
 
 
 def qualified(text: str, finding: Finding) -> str:

@@ -13,12 +13,13 @@ from engine.library import LONGEST_QUOTED
 from engine.proposal import Operation
 from engine.records import Finding, Question
 from engine.structure import claim, follow_up
-from engine.table import table
+from engine.table import columns, placed
 from engine.vocabulary import Side
 
 MOST_PLACED = 6
 MOST_OPTIONS = 4
 MOST_BLANKS = 6
+MOST_WATCHED = 3
 # Whatever is said in reply to these may be a criterion, however it is put.
 _ASK_FOR_CRITERIA = ("matters", "limit", "change_mind")
 _SIDES: dict[str | None, Side] = {"yes": "favours", "no": "counts_against"}
@@ -53,7 +54,7 @@ def stances(draft: Draft) -> Iterator[Operation]:
 def tipping_points(draft: Draft) -> Iterator[Operation]:
     """What would change their mind is asked about first, and each later statement is tried against it."""
     case = draft.case
-    earlier = [f for f in draft.before.eligible_findings() if f.stance == "tipping"][-SHORTLIST:]
+    earlier = [f for f in draft.before.eligible_findings() if f.stance == "tipping"][-MOST_WATCHED:]
     for finding in [f for f in _fresh(draft) if earlier and _is_evidence(f)][:MOST_PLACED]:
         outcomes = draft.judge.outcomes([condition.proposition for condition in earlier], claim(finding))
         for condition, outcome in zip(earlier, outcomes, strict=True):
@@ -108,18 +109,12 @@ def placements(draft: Draft) -> Iterator[Operation]:
 
 
 def _into_new_rows(draft: Draft) -> Iterator[Operation]:
-    known = {criterion.id for criterion in draft.before.criteria()}
-    new = [criterion for criterion in draft.case.criteria() if criterion.id not in known]
-    rest = [row for row in table(draft.case).rows if row.heading is None] if new else []
-    loose = [
-        (cell.column_id, e)
-        for row in rest
-        for cell in row.cells
-        for e in cell.entries
-        if e.finding.turn < draft.case.turn
-    ]
-    for option, entry in loose[-MOST_PLACED:]:
-        if not entry.theirs and (criterion := _criterion_of(draft, entry.finding, new)):
+    case = draft.case
+    new = [case.findings[op.finding] for op in draft.accepted if isinstance(op, ops.MarkStance) and case.is_criterion(op.finding)]
+    cells = placed(case, {option.id for option in case.options()[-MOST_OPTIONS:]}) if new else {}
+    loose = [(option, e) for (option, row), entries in cells.items() if row is None for e in entries if not e.theirs]
+    for option, entry in [(option, e) for option, e in loose if e.finding.turn < case.turn][-MOST_PLACED:]:
+        if criterion := _criterion_of(draft, entry.finding, new):
             yield ops.PlaceFinding(finding=entry.finding.id, option=option, side=entry.side, criterion=criterion)
 
 
@@ -133,20 +128,21 @@ def _criterion_of(draft: Draft, finding: Finding, criteria: list[Finding]) -> st
 def blanks(draft: Draft) -> Iterator[Operation]:
     """Blank cells become questions, a few at a time. Only those under a hard limit hold the ending back."""
     case = draft.case
-    waiting = sum(question.origin == "blank" and question.status == "open" for question in case.live_questions())
-    if case.decided or waiting >= MOST_BLANKS or not (case.criteria() or case.frame.pattern == "diagnosis"):
+    raised = [question for question in case.questions.values() if question.origin == "blank"]
+    room = MOST_BLANKS - sum(question.status == "open" and not question.dormant for question in raised)
+    heads = [column.id for column in columns(case)[-MOST_OPTIONS:]] if room > 0 and not case.decided else []
+    if not heads:
         return
-    grid = table(case)
-    if grid.kind == "explanations":
-        tested = {
-            key for question in case.questions.values() if question.origin == "blank" for key in question.rests_on
-        }
-        untried = [c.id for c in grid.columns if not any(grid.entries(c.id, side) for side in _SIDES.values())]
-        found = [blank(draft, key, None) for key in untried if key not in tested]
+    cells = placed(case, heads)
+    if case.frame.pattern == "diagnosis":
+        tried = {key for key, _ in cells} | {key for question in raised for key in question.rests_on}
+        found = [blank(draft, key, None) for key in heads if key not in tried]
     else:
-        empty = [(c.column_id, row.heading) for row in grid.rows for c in row.cells if not (c.entries or c.question_id)]
-        found = [blank(draft, key, heading) for key, heading in empty if heading][:MOST_BLANKS]
-    yield from [op for op in found if len(op.text) < 2 * LONGEST_QUOTED][: MOST_BLANKS - waiting]
+        taken = {*cells, *(question.cell for question in raised if not question.dormant)}
+        short = [criterion for criterion in case.criteria() if len(criterion.proposition) <= LONGEST_QUOTED]
+        empty = [(key, criterion) for criterion in short for key in heads if (key, criterion.id) not in taken]
+        found = [blank(draft, key, criterion) for key, criterion in empty[:room]]
+    yield from found[:room]
 
 
 def blank(draft: Draft, column_id: str, criterion: Finding | None) -> ops.AddQuestion:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ import onnxruntime
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float32]
-_TOKENS_A_BATCH = 512
+PASSES = ThreadPoolExecutor(min(4, os.cpu_count() or 1), "reader")
 
 
 class Logits(NamedTuple):
@@ -34,9 +35,8 @@ class Embeddings:
 
 def open_session(path: Path) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = min(4, os.cpu_count() or 1)
-    # A spinning thread would starve the generative model, which shares these cores.
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    # One pass is too small to share between cores. Several passes run side by side instead.
+    options.intra_op_num_threads = 1
     onnxruntime.disable_telemetry_events()
     return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
 
@@ -47,20 +47,10 @@ class Encoder:
         self._embeddings = embeddings
 
     def __call__(self, inputs: Sequence[Sequence[int]]) -> list[Logits]:
-        """Runs inputs of like length together, and returns their logits in the order given."""
-        batches: list[list[int]] = []
-        for index in sorted(range(len(inputs)), key=lambda index: len(inputs[index])):
-            if not batches or (len(batches[-1]) + 1) * len(inputs[index]) > _TOKENS_A_BATCH:
-                batches.append([])
-            batches[-1].append(index)
-        results: dict[int, Logits] = {}
-        for batch in batches:
-            results.update(zip(batch, self._run([inputs[index] for index in batch]), strict=True))
-        return [results[index] for index in range(len(inputs))]
+        """Each is run alone: activations are rounded to 8 bits, by a scale that a batch would share."""
+        return list(PASSES.map(self._run, inputs) if len(inputs) > 1 else map(self._run, inputs))
 
-    def _run(self, batch: Sequence[Sequence[int]]) -> list[Logits]:
-        longest = len(batch[-1])
-        vectors = np.stack([self._embeddings[[*ids, *[0] * (longest - len(ids))]] for ids in batch])
-        padding = np.array([np.arange(longest) >= len(ids) for ids in batch])
-        tokens, whole = self._session.run(None, {"vectors": vectors, "padding": padding})
-        return [Logits(tokens[row, : len(ids)], whole[row]) for row, ids in enumerate(batch)]
+    def _run(self, ids: Sequence[int]) -> Logits:
+        inputs = {"vectors": self._embeddings[ids][None], "padding": np.zeros((1, len(ids)), dtype=bool)}
+        tokens, whole = self._session.run(None, inputs)
+        return Logits(tokens[0], whole[0])

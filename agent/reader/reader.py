@@ -22,12 +22,12 @@ MODEL = Path(__file__).parent / "model"
 # All in tokens. Each window is judged only in its middle, where it has context on both sides.
 _QUESTION, _STATEMENT, _WINDOW, _MARGIN = 64, 120, 144, 24
 _ALONE = 0.6
-_RERANKED = 8
+_RERANKED, _NEARLY_AS_NEAR = 8, 0.75
 _LOADING = threading.Lock()
 
 
 class Reader:
-    """Safe to share between threads. Each list is run as a batch, and costs one short pass an item."""
+    """Safe to share between threads. Each list costs one short pass an item."""
 
     def __init__(
         self,
@@ -155,7 +155,9 @@ class Reader:
             if rough
             else np.empty((0, 1))
         )
-        return [rough[i] for i in _passing(nearness.max(axis=1).tolist(), self._thresholds.relevant)[:limit]]
+        best = nearness.max(axis=1).tolist()
+        needed = max([self._thresholds.relevant, *(_NEARLY_AS_NEAR * value for value in best)])
+        return [rough[i] for i in _passing(best, needed)[:limit]]
 
     def is_word(self, word: str) -> bool:
         """Whether a lower-case word, less any short ending, is a whole entry of the vocabulary. Names seldom are."""

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from tokenizers import Tokenizer
 
-from agent.reader.encoder import Floats, open_session
+from agent.reader.encoder import PASSES, Floats, open_session
 
 MODEL = Path(__file__).parent / "minilm"
 WIDTH = 384
@@ -26,7 +26,7 @@ class Sentences:
 
     def vectors(self, texts: Sequence[str]) -> Floats:
         """One row of unit length for each text. They are run singly, since 8-bit activations vary with the batch."""
-        return np.array([self._vector(text) for text in texts], dtype=np.float32).reshape(-1, WIDTH)
+        return np.array(list(PASSES.map(self._vector, texts)), dtype=np.float32).reshape(-1, WIDTH)
 
     def _vector(self, text: str) -> Floats:
         *start, end = self._tokenizer.encode(text[:_MOST_CHARACTERS]).ids

@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from agent.reader.reader import MODEL
 from evals.reader.examples import read_split
 from evals.reader.network import WIDTH, Network
-from evals.reader.train import build
+from evals.reader.train import ZERO, build, resume
 
 
 class FromVectors(nn.Module):
@@ -33,15 +33,37 @@ def in_8_bits(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def quantise(model: onnx.ModelProto) -> None:
-    """Stores the weights in 8 bits. ONNX Runtime widens them as it loads, so the activations are never rounded."""
+    """Multiplies in 8 bits. The position tables are constant, so they are projected once, at full width, on loading."""
     graph = model.graph
-    for tensor in [tensor for tensor in graph.initializer if ".layers." in tensor.name and len(tensor.dims) == 2]:
-        name, (steps, scales) = tensor.name, in_8_bits(numpy_helper.to_array(tensor))
+    matrices = {t.name: t for t in graph.initializer if ".layers." in t.name and len(t.dims) == 2}
+    turned = {n.output[0]: n.input[0] for n in graph.node if n.op_type == "Transpose" and n.input[0] in matrices}
+    constant = {n.output[0] for n in graph.node if n.input and n.input[0].endswith(("rising", "falling"))}
+    nodes = []
+    for node in graph.node:
+        name = turned.get(node.input[1]) if node.op_type == "MatMul" else None
+        if name and node.input[0] in constant:
+            wide, centred, weights = (f"{node.output[0]}.{stage}" for stage in ("wide", "centred", "weights"))
+            nodes += [
+                helper.make_node("Cast", [f"{name}.steps"], [wide], to=onnx.TensorProto.FLOAT),
+                helper.make_node("Sub", [wide, "zero"], [centred]),
+                helper.make_node("Mul", [centred, f"{name}.scales"], [weights]),
+                helper.make_node("MatMul", [node.input[0], weights], node.output),
+            ]
+        elif name:
+            inputs = [node.input[0], f"{name}.steps", f"{name}.scales", "zero.byte"]
+            nodes.append(helper.make_node("DynamicQuantizeMatMul", inputs, node.output, domain="com.microsoft"))
+        elif node.output[0] not in turned:
+            nodes.append(node)
+    del graph.node[:]
+    graph.node.extend(nodes)
+    stored = {"zero": np.array(ZERO, np.float32), "zero.byte": np.array(ZERO, np.uint8)}
+    for name, tensor in matrices.items():
+        steps, scales = in_8_bits(numpy_helper.to_array(tensor))
+        # Unsigned bytes, since signed ones can saturate on processors without VNNI.
+        stored |= {f"{name}.steps": (steps.T.astype(int) + ZERO).astype(np.uint8), f"{name}.scales": scales[:, 0]}
         graph.initializer.remove(tensor)
-        graph.initializer.append(numpy_helper.from_array(steps, f"{name}.steps"))
-        graph.initializer.append(numpy_helper.from_array(scales, f"{name}.scales"))
-        graph.node.insert(0, helper.make_node("Mul", [f"{name}.wide", f"{name}.scales"], [name]))
-        graph.node.insert(0, helper.make_node("Cast", [f"{name}.steps"], [f"{name}.wide"], to=onnx.TensorProto.FLOAT))
+    graph.initializer.extend(numpy_helper.from_array(values, name) for name, values in stored.items())
+    model.opset_import.append(helper.make_opsetid("com.microsoft", 1))
 
 
 def traced(network: Network) -> onnx.ModelProto:
@@ -68,7 +90,7 @@ def main() -> None:
     parser.add_argument("--to", type=Path, default=MODEL)
     options = parser.parse_args()
     network, tokenizer = build("deberta", read_split("train"))
-    network.load_state_dict(torch.load(options.checkpoint))
+    resume(network, options.checkpoint)
     options.to.mkdir(exist_ok=True)
     tokenizer.save(str(options.to / "tokenizer.json"), pretty=False)
     steps, scales = in_8_bits(network.backbone.tokens.numpy())

@@ -23,6 +23,8 @@ from evals.reader.network import LONGEST, MINILM, Deberta, MiniLM, Network, prun
 
 TOKENS_A_BATCH = 640
 OPENINGS_AN_EPOCH = 600
+ZERO = 128
+"""The byte that stands for zero in the shipped weights."""
 WEIGHTS = {"firmness": 1.5, "kind": 0.5, "polarity": 0.4, "foreign": 0.5, "volunteers": 0.5, "cut": 0.6, "option": 0.3}
 
 
@@ -41,9 +43,8 @@ def resume(network: Network, path: Path) -> None:
     if path.suffix == ".onnx":
         stored = {t.name: torch.tensor(numpy_helper.to_array(t)) for t in onnx.load(path).graph.initializer}
         saved = {name.removeprefix("network."): values for name, values in stored.items()}
-        saved |= {
-            n.removesuffix(".steps"): saved[n] * saved[n.replace(".steps", ".scales")] for n in saved if ".steps" in n
-        }
+        for name in [name.removesuffix(".steps") for name in saved if name.endswith(".steps")]:
+            saved[name] = ((saved[f"{name}.steps"].float() - ZERO) * saved[f"{name}.scales"]).T
     else:
         saved = torch.load(path)
     for name, weights in network.state_dict().items():
