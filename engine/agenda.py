@@ -43,9 +43,22 @@ def to_find_out(case: Case, library: Library) -> list[FindOut]:
         q for q in case.live_questions() if q.status == "to_find_out" or (q.status != "answered" and (q.who or q.due))
     ]
     return [
-        FindOut(question=q, suggestion=q.help or library.angles[q.angle].help, hangs_on=q.why)
+        FindOut(question=q, suggestion=q.help or library.angles[q.angle].help, hangs_on=_hangs_on(case, library, q))
         for q in sorted(chosen, key=lambda question: question.due or date.max)
     ]
+
+
+def _hangs_on(case: Case, library: Library, question: Question) -> str:
+    """The reason for asking it. One that the person raised has none, so it is what it follows from, or the choice."""
+    if question.cell:
+        option, criterion = case.nodes[question.cell[0]].label, case.findings[question.cell[1]].proposition
+        return library.phrase("hangs_cell", 0, option=quoted(option), quote=quoted(criterion))
+    parent, central = case.questions.get(question.parent_id or ""), case.eligible(case.frame.central_id)
+    if question.origin in ("person", "doubt") and parent:
+        return library.phrase("hangs_question", 0, question=parent.label)
+    if question.origin in ("person", "doubt") and central:
+        return library.phrase("hangs_situation", 0, quote=quoted(central.proposition))
+    return question.why
 
 
 def tipping_points(case: Case) -> list[TippingPoint]:

@@ -50,6 +50,8 @@ class Frame(Frozen):
     episode_due: str | None = None
     """A finished episode that no model has yet reconsidered."""
     last_excluded: str | None = None
+    dropped: tuple[str, ...] = ()
+    """The options that the person has taken off the table."""
     lean_id: str | None = None
     decision_id: str | None = None
     understanding: Understanding = Understanding()

@@ -12,7 +12,7 @@ from engine.steps import Action, Do
 from engine.table import columns
 from engine.weighing import blank
 
-ACTIONS: tuple[Action, ...] = ("add_option", "add_criterion", "mark", "place", "fill", "plan", "set_review", "review")
+ACTIONS: tuple[Action, ...] = ("add_option", "drop_option", "add_criterion", "mark", "place", "fill", "plan", "set_review", "review")
 
 
 def perform(draft: Draft, action: Action) -> Iterator[Operation]:
@@ -23,6 +23,9 @@ def perform(draft: Draft, action: Action) -> Iterator[Operation]:
     finding = case.eligible(step.target or latest)
     if action in ("add_option", "add_criterion"):
         yield from _add(draft, action, step.text or "")
+    elif action == "drop_option":
+        for option in [option for option in case.options() if step.target in (None, option.id)][-1:]:
+            yield from _done(draft, ops.DropOption(by="person", option=option.id), option.id)
     elif action == "mark" and finding and step.stance:
         yield from _done(draft, ops.MarkStance(by="person", finding=finding.id, stance=step.stance), finding.id)
     elif action == "place" and finding and step.option:

@@ -62,6 +62,8 @@ def apply(op: Operation, draft: Draft) -> None:
                 _remove_question(case, placeholder, None)
         case ops.RecordChoice():
             _record_choice(op, draft)
+        case ops.DropOption():
+            case.reframe(dropped=(*case.frame.dropped, op.option))
         case ops.MarkStance():
             revise(case.findings, op.finding, stance=op.stance)
         case ops.PlaceFinding():

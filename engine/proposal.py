@@ -136,6 +136,13 @@ class RecordChoice(Authored):
     """A decision, rather than a lean."""
 
 
+class DropOption(Authored):
+    """Take an option off the table. The words that named it stay."""
+
+    op: Literal["drop_option"] = "drop_option"
+    option: str
+
+
 class MarkStance(Authored):
     op: Literal["mark_stance"] = "mark_stance"
     finding: str
@@ -205,6 +212,7 @@ Operation = Annotated[
     | MergeQuestions
     | SetSituation
     | RecordChoice
+    | DropOption
     | MarkStance
     | PlaceFinding
     | SettleCondition

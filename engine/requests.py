@@ -181,6 +181,8 @@ def _acted(draft: Draft, action: Action) -> Reply:
         return _resume(draft, say(draft, f"cannot_{action}"))
     if action == "guide":
         return carry_on(draft, say(draft, "did_guide" if draft.guide else "did_no_guide"))
+    if action == "drop_option":
+        return _resume(draft, say(draft, "did_drop_option"))
     if action == "confirm":
         return summarise(draft)
     if action in ("plan", "set_review", "review"):

@@ -32,7 +32,9 @@ def earned_status(case: Case, question: Question) -> QuestionStatus:
 def superseded(case: Case) -> set[str]:
     """Findings that the person has since said no longer hold."""
     updates = (edge for edge in case.edges.values() if edge.kind == "updates" and edge.provenance.by != "model")
-    return {edge.target for edge in updates if not (case.nodes[edge.source].excluded or case.nodes[edge.target].excluded)}
+    return {
+        edge.target for edge in updates if not (case.nodes[edge.source].excluded or case.nodes[edge.target].excluded)
+    }
 
 
 def settle(case: Case) -> None:
@@ -86,6 +88,8 @@ def _excluded(case: Case, node: Node) -> bool:
         return interpretation.disposition == "not_relevant" or not ground.eligible or stale
     if node.id in case.findings:
         return not case.findings[node.id].eligible
+    if node.id in case.frame.dropped:
+        return True
     # An option stands while the words that named it do.
     grounds = [case.findings[key] for key in node.provenance.evidence]
     return not any(finding.eligible and node.label in finding.proposition for finding in grounds)

@@ -21,6 +21,7 @@ Action = Literal[
     "advise",
     "guide",
     "add_option",
+    "drop_option",
     "add_criterion",
     "mark",
     "place",

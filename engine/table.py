@@ -80,7 +80,9 @@ def table(case: Case) -> Table:
         Row(
             heading=case.findings[key] if key else None,
             cells=tuple(
-                Cell(column_id=h.id, entries=tuple(cells.get((h.id, key), ())), question_id=asking.get((h.id, key or "")))
+                Cell(
+                    column_id=h.id, entries=tuple(cells.get((h.id, key), ())), question_id=asking.get((h.id, key or ""))
+                )
                 for h in heads
             ),
         )

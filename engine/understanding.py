@@ -61,6 +61,7 @@ def compose(case: Case, library: Library, without: str | None = None) -> tuple[S
     if len(options) > 1 and not (central and all(option in central.proposition for option in options)):
         sections.append(Section(lead=say("options", options="; ".join(map(quoted, options[-MOST_LINES:])))))
     sections += single("decided", frame.decision_id) or single("lean", frame.lean_id)
+    left.pop(frame.lean_id or "", None)
     positions = [finding for finding in findings if finding.commitment in POSITIONS]
     sections += section("conflict", [f for f in findings if case.nodes[f.id].status == "contradicted"])
     if causes := [left.pop(f.id) for f in positions if f.kind == "cause" and f.id in left]:

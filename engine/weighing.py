@@ -110,7 +110,11 @@ def placements(draft: Draft) -> Iterator[Operation]:
 
 def _into_new_rows(draft: Draft) -> Iterator[Operation]:
     case = draft.case
-    new = [case.findings[op.finding] for op in draft.accepted if isinstance(op, ops.MarkStance) and case.is_criterion(op.finding)]
+    new = [
+        case.findings[op.finding]
+        for op in draft.accepted
+        if isinstance(op, ops.MarkStance) and case.is_criterion(op.finding)
+    ]
     cells = placed(case, {option.id for option in case.options()[-MOST_OPTIONS:]}) if new else {}
     loose = [(option, e) for (option, row), entries in cells.items() if row is None for e in entries if not e.theirs]
     for option, entry in [(option, e) for option, e in loose if e.finding.turn < case.turn][-MOST_PLACED:]:

@@ -32,6 +32,12 @@ class LocalModel:
         self._child: Child | None = None
         self._server: HttpModel | None = None
         self._queue = asyncio.Lock()
+        self._requests = 0
+
+    @property
+    def waiting(self) -> int:
+        """How many requests are behind the one being served."""
+        return max(self._requests - 1, 0)
 
     async def prepare(self, progress: OnProgress | None = None) -> None:
         if progress is None:
@@ -57,8 +63,12 @@ class LocalModel:
     async def complete(self, request: Request) -> Completion:
         server = await self._ready()
         messages = tuple(_without_control_tokens(message) for message in request.messages)
-        async with deadline(self.name, self._timeout), self._queue:
-            completion = await server.complete(replace(request, messages=messages))
+        self._requests += 1
+        try:
+            async with deadline(self.name, self._timeout), self._queue:
+                completion = await server.complete(replace(request, messages=messages))
+        finally:
+            self._requests -= 1
         prefill = "".join(message.content for message in messages[len(request.without_prefill) :])
         return replace(completion, text=completion.text.removeprefix(prefill))
 

@@ -51,8 +51,6 @@ class Thresholds:
 
 def odds(logits: Floats, head: str) -> Odds:
     scores = logits[COLUMNS[head]]
-    if not len(scores):
-        return {label: float(not index) for index, label in enumerate(LABELS[head])}
     weights = np.exp(scores - scores.max())
     return dict(zip(LABELS[head], (weights / weights.sum()).tolist(), strict=True))
 

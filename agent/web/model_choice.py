@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from agent.errors import BadSetting, ModelError
 from agent.models import open_model, terminal_progress
 from agent.models.anthropic import ANTHROPIC_URL
+from agent.models.local import LocalModel
 from agent.models.ollama import OLLAMA_URL
 from agent.models.openai import OPENAI_URL
 from agent.service import Conversations
@@ -65,6 +66,7 @@ class ModelChoice:
             writes_prose=model is not None and self._service.mode == "full",
             preparing=self._preparing is not None and not self._preparing.done(),
             progress=model.progress if model else None,
+            waiting=model.waiting if isinstance(model, LocalModel) else 0,
             failure=self._failure,
             options=tuple(ModelOption(key, label, _destination(key, None, here)) for key, label in offered.items()),
         )

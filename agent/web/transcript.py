@@ -28,6 +28,7 @@ _PRESSED: dict[Action, str] = {
     "advise": "What do my statements favour?",
     "guide": "Change the questions",
     "add_option": "Add an option",
+    "drop_option": "Remove an option",
     "add_criterion": "Add something that matters",
     "mark": "Change how this counts",
     "place": "Change the table",

@@ -62,6 +62,8 @@ class ModelState:
     writes_prose: bool = False
     preparing: bool = False
     progress: Progress | None = None
+    waiting: int = 0
+    """Requests in the local model's queue."""
     failure: str | None = None
     options: tuple[ModelOption, ...] = ()
 

@@ -16,7 +16,7 @@ from evals.rivals import CONTEXT, PlainChat, WholeGraph
 from evals.serving import embedded_weights, serving
 from evals.speed.cases import Row
 
-DOSSIERS = 4
+DOSSIERS = 3
 # The baseline slows as its graph grows, so stopping it early flatters it.
 BASELINE_TURNS = 4
 

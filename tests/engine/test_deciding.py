@@ -243,3 +243,16 @@ def test_a_recap_calls_no_model_and_changes_nothing(job):
     model, before = job.connect(), job.case
     assert "You were leaning one way" in recap(job).text
     assert not model.requests and job.case == before
+
+
+def test_an_option_can_be_taken_off_the_table_without_losing_the_words_that_named_it(job):
+    job.say("I must be home by six. {firm want}")
+    job.do("drop_option", "o1")
+    assert list(cells(job)) == [("I must be home by six.", "stay at the bank")]
+    assert [question.cell[0] for question in job.case.live_questions() if question.cell] == ["o2"]
+    assert job.case.findings["f1"].eligible
+
+
+def test_a_lean_is_not_listed_as_a_guess_once_they_have_decided(job):
+    job.say("I'm leaning to the bank. {lean hedged option}")
+    assert "leaning" not in decide(job).understanding.text

@@ -88,8 +88,10 @@ async def test_a_stopped_request_gives_way_to_the_queue_in_order(model, replies)
 
     queue = asyncio.gather(*(queued(place) for place in range(3)))
     await asyncio.sleep(0.3)
+    assert model.waiting == 3
     endless.cancel()
     await queue
+    assert model.waiting == 0
     assert endless.cancelled() and finished == [0, 1, 2] and len(replies) == 3
 
 
