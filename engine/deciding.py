@@ -12,7 +12,17 @@ from engine.steps import Action, Do
 from engine.table import columns
 from engine.weighing import blank
 
-ACTIONS: tuple[Action, ...] = ("add_option", "drop_option", "add_criterion", "mark", "place", "fill", "plan", "set_review", "review")
+ACTIONS: tuple[Action, ...] = (
+    "add_option",
+    "drop_option",
+    "add_criterion",
+    "mark",
+    "place",
+    "fill",
+    "plan",
+    "set_review",
+    "review",
+)
 
 
 def perform(draft: Draft, action: Action) -> Iterator[Operation]:

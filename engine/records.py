@@ -169,6 +169,11 @@ class Question(Frozen):
         return self.plain if self.misses else self.text
 
     @property
+    def in_reserve(self) -> bool:
+        """A guide's question that has not been put. It gives way to the person's own words, and takes no answer."""
+        return self.guide is not None and not self.asked and not self.answers
+
+    @property
     def optional(self) -> bool:
         """A model's suggestion, or a minor question, holds no ending back until it has been asked."""
         return (self.origin == "model" or self.minor) and not self.asked

@@ -67,9 +67,9 @@ def guided(draft: Draft, by: Author = "engine") -> Iterator[Operation]:
 def covered(draft: Draft) -> Iterator[Operation]:
     """A guide's question is not asked if they have just told us. Nothing is recorded as its answer."""
     for finding in [f for f in draft.findings if is_claim(f) and not f.is_bare and not f.document][:MOST_DOUBTS]:
-        waiting = [q for q in draft.case.live_questions() if q.guide and not q.asked and q.status == "open"]
-        near = nearest_questions(draft.judge, finding.quote, [q for q in waiting if q != draft.asked])[:2]
-        for index in draft.judge.answered_by(finding.quote, [question.label for question in near])[:1]:
+        waiting = [q for q in draft.case.live_questions() if q.in_reserve and q.status == "open"]
+        near = nearest_questions(draft.judge, finding.quote, [q for q in waiting if q != draft.asked])[:1]
+        for index in draft.judge.answered_by(finding.quote, [question.label for question in near]):
             yield ops.CoverQuestion(question=near[index].id, finding=finding.id)
 
 
@@ -97,13 +97,9 @@ def answers(draft: Draft, judged: set[str]) -> Iterator[Operation]:
 
 def _waiting(draft: Draft, finding: Finding) -> list[Question]:
     """The questions that a volunteered statement is tried against."""
-    unsettled = [q for q in draft.case.live_questions() if q.status != "answered" and not q.broad]
+    unsettled = [q for q in draft.case.live_questions() if q.status != "answered" and not (q.broad or q.in_reserve)]
     if draft.is_opening:
-        return [
-            question
-            for question in unsettled
-            if draft.library.angles[question.angle].in_openings and not question.guide
-        ]
+        return [question for question in unsettled if draft.library.angles[question.angle].in_openings]
     others = [question for question in unsettled if not (draft.asked and question.id == draft.asked.id)]
     return nearest_questions(draft.judge, finding.quote, others)[:2]
 
@@ -111,10 +107,12 @@ def _waiting(draft: Draft, finding: Finding) -> list[Question]:
 def doubts(draft: Draft) -> Iterator[Operation]:
     voiced = [f for f in draft.findings if f.kind == "doubt" and f.commitment not in HELD]
     for finding in voiced[:MOST_DOUBTS]:
-        if twin := same_question(draft.judge, finding.quote, draft.case.live_questions()):
+        twin = same_question(draft.judge, finding.quote, draft.case.live_questions())
+        if twin and (not twin.in_reserve or twin == draft.asked):
             if finding.id not in twin.answers:
                 yield ops.AddEdge(source=finding.id, target=twin.id, kind="other")
         else:
+            yield from [ops.CoverQuestion(question=twin.id, finding=finding.id)] if twin else []
             yield follow_up(draft, f"doubt_{draft.judge.route(finding.quote)}", "doubt", finding)
 
 

@@ -1,6 +1,7 @@
 # The question library. `text` is asked as it stands when no model words it; `plain` is the second try;
 # `job` tells a small model what to ask, and `stem` begins its question; `help` answers "how would I find that out?".
 # Almost anything could pass for an answer to a `broad` question, so only a reply to it counts as one.
+# Beside a guide from situations/, only a plan's `beside_a_guide` angles are asked.
 # An opening can answer only those marked `in_openings`: any sum in it would otherwise pass for the cost.
 plans:
   decision:

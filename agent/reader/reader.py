@@ -127,7 +127,8 @@ class Reader:
             side = likeliest(chances, ("favours", "counts_against"))
             clear = cast(Side, side) if chances[side] >= self._thresholds.side else "describes"
             sides.append(clear if 1 - chances["apart"] >= self._thresholds.about else None)
-        return sides
+        # A point that seems to count the same way for several options has probably been pinned on the wrong one.
+        return ["describes" if side and sides.count(side) > 1 else side for side in sides]
 
     def measured(self, criteria: Sequence[str], statement: str) -> int | None:
         """The criterion that a statement speaks to."""

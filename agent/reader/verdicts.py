@@ -23,12 +23,12 @@ class Thresholds:
     """The probability that each verdict needs. Set on the dev split with `evals.reader.evaluate --sweep`."""
 
     cut: float = 0.5
-    firm: float = 0.7
+    firm: float = 0.65
     closes: float = 0.25
     answers: float = 0.1
     polarity: float = 0.7
-    foreign: float = 0.3
-    answer: float = 0.85
+    foreign: float = 0.1
+    answer: float = 0.75
     """Most spans are plain content, so the network leans that way: below this, the likeliest other move may win."""
     decide: float = 0.9
     destructive: float = 0.7
@@ -41,7 +41,7 @@ class Thresholds:
     faithful: float = 0.8
     limit: float = 0.8
     about: float = 0.7
-    side: float = 0.8
+    side: float = 0.9
     measures: float = 0.7
     outcome: float = 0.8
     unfair: float = 0.85

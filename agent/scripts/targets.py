@@ -12,7 +12,7 @@ from agent.files.limits import without_pages
 from agent.library import load_policy
 from agent.models import Model, open_model
 from agent.reader import Reader
-from agent.scripts.format import Turn
+from agent.scripts.format import Script, Turn
 from agent.scripts.recording import RecordedRun, RecordedTurn, RecordingModel, ReplayedModel, Tape
 from agent.scripts.remembering import remembering
 from agent.scripts.results import Counts, Played
@@ -61,7 +61,9 @@ class InProcess:
 
     async def send(self, played: Played, turn: Turn) -> TurnRecord:
         model = self._model(played, turn)
-        service = replace(self.service, model=model)
+        # Whether a guide's question calls the model depends on its words, and a supplied reply must be asked for.
+        supplies = isinstance(script := played.loaded.content, Script) and any(t.model_reply for t in script.all_turns)
+        service = replace(self.service, model=model, guides=None if supplies else self.service.guides)
         if turn.model_reply:
             service = replace(service, mode=turn.model_reply.mode)
         if played.records:

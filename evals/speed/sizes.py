@@ -82,7 +82,9 @@ async def measure(folder: Path) -> list[Row]:
         fresh = {size: server.case(OPENING) for size in (20, 200, 2_000, 20_000)}
         text = " ".join(islice(supply, 600))
         each("A message of {} characters", (2_000, 20_000), lambda n: server.take(fresh[n], text[:n]), 1)
-        papers = {pages: typeset(*(wrap(" ".join(islice(supply, 35)), 85)[:48] for _ in range(pages))) for pages in (20, 200)}
+        papers = {
+            pages: typeset(*(wrap(" ".join(islice(supply, 35)), 85)[:48] for _ in range(pages))) for pages in (20, 200)
+        }
         each("A PDF of {} pages", (20, 200), attach, 1)
         fill(store)
         rows.append(

@@ -182,7 +182,7 @@ def test_a_decision_takes_their_own_words_and_a_yes(conversation):
         (["I'm leaning towards the new job."], "phase", "focusing"),
         (["I'd only go if they matched my salary."], "phase", "deepening"),
         (["I've decided, I'm taking the new job.", "Yes."], "phase", "concluding"),
-        (["Skip this one."] * 9, "phase", "synthesising"),
+        (["Skip this one."] * 14, "phase", "synthesising"),
     ],
 )
 def test_real_conversations_reach_each_assessment(conversation, messages, dimension, value):
