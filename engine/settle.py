@@ -21,7 +21,7 @@ _UNKNOWNS: dict[QuestionStatus, Verdict] = {
 
 def earned_status(case: Case, question: Question) -> QuestionStatus:
     """The status that its answers give it, whatever the person has pressed."""
-    answer = case.latest_answer(question)
+    answer = case.latest_answer(question) if question.answers else None
     if not answer:
         return "open"
     status = status_after(most_cautious(f.commitment for f in answer), question.route)
@@ -72,7 +72,9 @@ def _dormant(case: Case, question: Question, sources: dict[str, set[str]]) -> bo
         if not question.answers and any(map(case.eligible, sources[criterion] & sources[option])):
             return True
     grounds = [case.findings[key] for key in question.rests_on]
-    return any(not finding.eligible or _corrected_since(finding, question.turn) for finding in grounds)
+    return bool(grounds) and any(
+        not finding.eligible or _corrected_since(finding, question.turn) for finding in grounds
+    )
 
 
 def _corrected_since(finding: Finding, turn: int) -> bool:

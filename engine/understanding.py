@@ -106,7 +106,8 @@ def qualified(text: str, finding: Finding) -> str:
 
 def _explanation(case: Case, cause: Finding, library: Library) -> Line:
     text, cites = qualified(cited(cause), cause), [cause.id]
-    edges = [e for e in case.live_edges() if e.target == cause.id and e.provenance.by != "model"]
+    edges = [e for e in case.edges.values() if e.target == cause.id and e.provenance.by != "model"]
+    edges = [edge for edge in edges if case.eligible(edge.source)]
     for kind in ("supports", "weakens"):
         if evidence := [case.findings[edge.source] for edge in edges if edge.kind == kind][-2:]:
             words = " ".join(qualified(cited(finding), finding) for finding in evidence)

@@ -50,12 +50,13 @@ def guarded_update(draft: Draft, proposal: GraphUpdateProposal) -> None:
     if draft.case.frame.pattern is None and draft.resolve(ORIENT) == ORIENT:
         submit(draft, [draft.library.question(ORIENT, "decision")])
     settle(draft.case)
+    settled = len(draft.accepted)
     _consider(draft, rest)
     if draft.action is None and (action := actions.requested(draft)):
         submit(draft, actions.perform(draft, action))
         if draft.target is None and action not in actions.UNTARGETED:
             draft.refusals.append(Refusal(code="no_target", detail=f"There is nothing that {action} can apply to."))
-    settle(draft.case)
+    _settle_again(draft, settled)
     if draft.action != "undo":
         _weigh(draft)
         _count_misses(draft)
@@ -73,7 +74,12 @@ def _weigh(draft: Draft) -> None:
         submit(draft, weighing.stances(draft))
     for more in (weighing.tipping_points, weighing.placements, weighing.blanks, structure.covered, review_date):
         submit(draft, more(draft))
-    if len(draft.accepted) > already:
+    _settle_again(draft, already)
+
+
+def _settle_again(draft: Draft, settled: int) -> None:
+    """It reads the whole case, so it is run again only if an operation since has been accepted."""
+    if len(draft.accepted) > settled:
         settle(draft.case)
 
 

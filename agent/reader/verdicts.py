@@ -23,11 +23,11 @@ class Thresholds:
     """The probability that each verdict needs. Set on the dev split with `evals.reader.evaluate --sweep`."""
 
     cut: float = 0.5
-    firm: float = 0.65
-    closes: float = 0.25
+    firm: float = 0.72
+    closes: float = 0.3
     answers: float = 0.1
     polarity: float = 0.7
-    foreign: float = 0.1
+    foreign: float = 0.2
     answer: float = 0.75
     """Most spans are plain content, so the network leans that way: below this, the likeliest other move may win."""
     decide: float = 0.9
@@ -38,10 +38,10 @@ class Thresholds:
     relation: float = 0.7
     contradicts: float = 0.8
     corrected: float = 0.3
-    faithful: float = 0.8
+    faithful: float = 0.85
     limit: float = 0.8
     about: float = 0.7
-    side: float = 0.9
+    side: float = 0.8
     measures: float = 0.7
     outcome: float = 0.8
     unfair: float = 0.85
