@@ -20,8 +20,8 @@ from engine.vocabulary import Pattern
 
 FOLDER = PROMPTS / "situations"
 INDEX = FOLDER / "index.npz"
-# A guide is used unasked at either score, given that lead over the next. Set by holding out each example in turn.
-CLEAR = ((0.45, 0.04), (0.62, 0.02))
+# A guide is used unasked at any of these scores, given that lead over the next. Set on held-out examples.
+CLEAR = ((0.45, 0.04), (0.55, 0.025), (0.65, 0.0))
 WORTH_OFFERING, MOST_OFFERED = 0.4, 3
 _NEAREST_EXAMPLE = 0.35
 LAST_TURN_TO_FIND_ONE = 3

@@ -310,7 +310,7 @@ def _word_question(op: ops.WordQuestion, case: Case) -> None:
     revise(
         case.questions, question.id, text=text, label=text, why=op.why or question.why, route=op.route or question.route
     )
-    revise(case.questions, question.id, broad=question.broad and op.narrow, help=question.help if op.narrow else "")
+    revise(case.questions, question.id, broad=question.broad and op.narrow, help="")
     # A doubt's node stays in the person's own words.
     if case.nodes[question.id].provenance.basis == "inferred":
         provenance = _inferred(op.by, *question.rests_on)

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from difflib import SequenceMatcher
 
 _SCALES = {"k": 1e3, "thousand": 1e3, "grand": 1e3, "m": 1e6, "million": 1e6, "bn": 1e9, "billion": 1e9}
 # "One" is left out because it is as often a pronoun as a number.
@@ -24,9 +23,7 @@ _SENTENCE_START = re.compile(r"(?:^|[.!?:\n•“\"])\W*$")
 _OWNED = re.compile(r"\b(?:your|does the) (\w+(?: \w{5,})?)")
 _FIRST_PERSON = re.compile(r"\b(?:I|[Ww]e|me|us|[Mm]y|[Oo]ur)\b")
 _QUOTATION = re.compile(r'[“"]([^“”"]+)[”"]')
-_DEFINITE = re.compile(r"\bthe (\w{4,})")
 _STEM = 4
-_MOST_ADDED = 6
 
 
 @dataclass(frozen=True)
@@ -91,23 +88,6 @@ def presumed(question: str, sources: Iterable[str]) -> list[str]:
     said = {word[:_STEM] for word in _WORD.findall(" ".join(sources).casefold())}
     owned = [word for phrase in _OWNED.findall(question.casefold()) for word in phrase.split()]
     return [word for word in owned if word[:_STEM] not in said] + _FIRST_PERSON.findall(question)
-
-
-def stand_ins(question: str, sources: Iterable[str]) -> list[str]:
-    """The words after "the" that no source uses, such as "animal" where the person said "dog"."""
-    said = {word[:_STEM] for word in _WORD.findall(" ".join(sources).casefold())}
-    return [word for word in _DEFINITE.findall(question.casefold()) if word[:_STEM] not in said]
-
-
-def tailored(question: str, wording: str, sources: Iterable[str]) -> bool:
-    """Whether a wording only puts a few of the sources' words among the question's, or in place of its stand-ins."""
-    said = {"the", "your", "s", *_WORD.findall(" ".join(sources).casefold())}
-    old, new = (_WORD.findall(text.casefold()) for text in (question, wording))
-    edits = [edit for edit in SequenceMatcher(None, old, new, autojunk=False).get_opcodes() if edit[0] != "equal"]
-    lost = [word for _, start, end, _, _ in edits for word in old[start:end]]
-    added = [word for *_, start, end in edits for word in new[start:end]]
-    replaceable = {"the", "this", "it", *stand_ins(question, sources)}
-    return 0 < len(added) <= _MOST_ADDED and set(added) <= said and set(lost) <= replaceable
 
 
 def echoes(first: str, second: str) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 from engine import proposal as ops
 from engine.commitment import stronger
 from engine.draft import Draft
-from engine.figures import echoes, invented, presumed, tailored
+from engine.figures import echoes, invented, presumed
 from engine.judge import same_question
 from engine.proposal import Operation, Refusal
 from engine.records import Question
@@ -161,17 +161,14 @@ def asks_fairly(op: ops.AddQuestion | ops.WordQuestion, draft: Draft) -> Verdict
     return None
 
 
-def keeps_to_the_point(op: ops.AddQuestion | ops.WordQuestion, draft: Draft) -> Verdict:
-    """A small model's follow-up must be about what was said. It may only put their words into a guide's question."""
-    if not op.narrow:
-        return None
-    if isinstance(op, ops.AddQuestion):
-        said = [draft.case.findings[key].proposition for key in op.rests_on]
-        kept = draft.judge.relevant(said, [op.text], 1) and not draft.judge.answered_by(" ".join(said), [op.text])
-    else:
-        was = draft.case.questions[op.question]
-        kept = was.guide is None or op.text == was.text or tailored(was.text, op.text, draft.all_words())
-    return None if kept else Refusal(code="off_the_point", detail="It strays from what was to be asked.")
+def keeps_to_the_point(op: ops.AddQuestion, draft: Draft) -> Verdict:
+    """A small model's follow-up must be about what was said, and not answered by it."""
+    said = [draft.case.findings[key].proposition for key in op.rests_on]
+    if op.narrow and (
+        not draft.judge.relevant(said, [op.text], 1) or draft.judge.answered_by(" ".join(said), [op.text])
+    ):
+        return Refusal(code="off_the_point", detail="It does not follow from what was said.")
+    return None
 
 
 def unknown_is_new(op: ops.AddQuestion, draft: Draft) -> Verdict:
@@ -200,13 +197,12 @@ def wording_is_new(op: ops.WordQuestion, draft: Draft) -> Verdict:
         return Refusal(code="needs_the_person", detail=f"{question.id} keeps the person's own words.")
     others = [other for other in _put(draft) if other.id != question.id and (other.asked or other.status != "open")]
     # A full-mode model saw what was asked, and names this unknown as another. Only a small one needs the reader's eye.
-    twin = _echoed(op.text, others, draft) if op.narrow and not question.guide else _repeated(op.text, others)
+    twin = _echoed(op.text, others, draft) if op.narrow else _repeated(op.text, others)
     return _duplicate(twin) if twin and twin.id != question.parent_id else None
 
 
 def nothing_is_presumed(op: ops.AddQuestion | ops.WordQuestion, draft: Draft) -> Verdict:
-    guided = [q.text for q in draft.case.questions.values() if q.guide] if op.narrow else []
-    if op.narrow and (words := presumed(op.text, [*draft.all_words(), *guided])):
+    if op.narrow and (words := presumed(op.text, draft.all_words())):
         return Refusal(code="invented_detail", detail=f"The question presumes: {', '.join(words)}.")
     return None
 
@@ -335,7 +331,6 @@ _OPEN_TO_MODELS: dict[type, tuple[Guard, ...]] = {
         nothing_is_invented,
         wording_is_new,
         nothing_is_presumed,
-        keeps_to_the_point,
         asks_fairly,
     ),
 }

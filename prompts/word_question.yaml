@@ -5,7 +5,6 @@ system: >-
 request: "The person says: {situation}\n{job}"
 jobs:
   angle: Ask them about {words}.
-  tailor: "Put their details into this question: {words}"
   follow_up: "Ask for one new fact about what they just added: {words}"
   gist: State their problem in general terms.
 examples:
@@ -16,8 +15,8 @@ examples:
     job: Ask them about the key fact that an expert would need.
     reply: How much profit does the first shop make when you are not in it?
   - situation: Our daughter is unhappy at her school and we may move her to a private one.
-    job: "Put their details into this question: What does the child say about it?"
-    reply: What does your daughter say about it?
+    job: Ask them about what the other person in their story wants.
+    reply: What does your daughter herself want to do?
   - situation: Do I get the knee operation or stick with physio?
     job: "Ask for one new fact about what they just added: My sister says recovery took her half a year."
     reply: How similar was your sister's case to yours?
@@ -28,8 +27,11 @@ examples:
     job: "Ask for one new fact about what they just added: It went down twice last month and we lost a big customer."
     reply: What caused those two outages?
   - situation: My firm has offered me a transfer to Lisbon.
-    job: "Put their details into this question: What would living in the area cost?"
-    reply: What would living in Lisbon cost?
+    job: Ask them about what matters to them.
+    reply: What matters most to you about where you live?
+  - situation: Our van is on its last legs and we could lease a new one.
+    job: Ask them about the money involved.
+    reply: How much would the lease cost each month?
   - situation: Do I get the knee operation or stick with physio?
     job: Ask them about the key fact that an expert would need.
     reply: What did the surgeon say about the chances that it works?

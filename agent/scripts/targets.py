@@ -61,7 +61,7 @@ class InProcess:
 
     async def send(self, played: Played, turn: Turn) -> TurnRecord:
         model = self._model(played, turn)
-        # Whether a guide's question calls the model depends on its words, and a supplied reply must be asked for.
+        # A guide's question calls no model, and a supplied reply must be asked for.
         supplies = isinstance(script := played.loaded.content, Script) and any(t.model_reply for t in script.all_turns)
         service = replace(self.service, model=model, guides=None if supplies else self.service.guides)
         if turn.model_reply:

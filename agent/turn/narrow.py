@@ -10,7 +10,6 @@ from agent.turn.caller import Caller
 from engine import update
 from engine.behaviours import Reply
 from engine.draft import Draft
-from engine.figures import stand_ins
 from engine.proposal import WordQuestion
 from engine.selection import worth_following_up
 from engine.suggestion import Candidate, question_from
@@ -50,21 +49,14 @@ async def followed_up(draft: Draft, caller: Caller, reply: Reply) -> Reply:
 
 
 async def word_question(draft: Draft, caller: Caller, reply: Reply, stage: str) -> None:
-    """Make a general question specific, or put the person's own nouns into a guide's."""
+    """Make a general question specific. A guide's is left alone, since a small model only makes it worse."""
     question = draft.case.questions.get(reply.question_id or "")
     if question is None or question.asked or reply.wording or not _free(caller):
         return
     angle = draft.library.angles[question.angle]
-    if draft.case.nodes[question.id].provenance.by == "model":
+    if question.guide or angle.job is None or draft.case.nodes[question.id].provenance.by == "model":
         return
-    if question.guide and stand_ins(question.text, draft.all_words()):
-        request, stem = prompts.tailor_question(draft.case, question), ""
-    elif angle.job and not question.guide:
-        request, stem = prompts.word_question(draft.case, angle), angle.stem
-    else:
-        return
-    text = await caller.call(stage, request, partial(_first_question, stem))
-    if text and text != question.text:
+    if text := await caller.call(stage, prompts.word_question(draft.case, angle), partial(_first_question, angle.stem)):
         await to_thread(update.submit, draft, [WordQuestion(by="model", question=question.id, text=text, narrow=True)])
 
 

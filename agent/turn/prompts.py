@@ -101,10 +101,6 @@ def word_question(case: Case, angle: Angle) -> Request:
     return _narrow(_situation(case), "angle", angle.job or "", angle.stem)
 
 
-def tailor_question(case: Case, question: Question) -> Request:
-    return _narrow(_situation(case), "tailor", question.text)
-
-
 def follow_up(case: Case, said: str) -> Request:
     return _narrow(_situation(case), "follow_up", said)
 

@@ -3,7 +3,6 @@
 import pytest
 
 from agent.models import ScriptedModel
-from engine.figures import stand_ins, tailored
 
 DOG = "Our dog is 12 and has a tumour on her spleen. The vet can operate or we can keep her comfortable."
 FULL_ANSWER = "She has stopped eating her dinner and she whimpers on the stairs every night."
@@ -14,31 +13,10 @@ def connect(conversation, *replies):
     return conversation.service.model
 
 
-@pytest.mark.parametrize(
-    ("wording", "kept"),
-    [
-        ("What does the vet say your dog needs?", True),
-        ("What does the vet say your cat needs?", False),
-        ("What does your dog say the vet needs?", False),
-        ("What does the vet say the animal needs?", False),
-    ],
-)
-def test_tailoring_only_puts_their_words_in_place_of_a_stand_in(wording, kept):
-    question = "What does the vet say the animal needs?"
-    assert stand_ins(question, [DOG]) == ["animal"]
-    assert tailored(question, wording, [DOG]) is kept
-
-
-def test_a_guides_question_takes_their_own_noun(conversation):
-    connect(conversation, "How much pain or distress is your dog in right now?")
-    assert conversation.start(DOG).question.text == "How much pain or distress is your dog in right now?"
-
-
-def test_the_guides_words_stand_when_the_model_changes_the_question(conversation):
-    connect(conversation, "How old is your dog?")
-    turn = conversation.start(DOG)
-    assert turn.question.text == "How much pain or distress is the animal in right now?"
-    assert [refusal.code for refusal in turn.refusals] == ["off_the_point"]
+def test_a_guides_question_needs_no_call(conversation):
+    model = connect(conversation)
+    assert conversation.start(DOG).question.text == "How much pain or distress is the animal in right now?"
+    assert not model.requests
 
 
 @pytest.mark.parametrize(
