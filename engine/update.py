@@ -15,6 +15,8 @@ from engine.selection import SET_BEHIND, exhausted
 from engine.settle import settle
 from engine.steps import Ask, Attach
 
+_WORTH_PRESSING = ("most_pressing", "matters")
+
 
 def submit(draft: Draft, operations: Iterable[Operation]) -> None:
     """Refuse the part, keep the turn: a bad operation never stops the next."""
@@ -156,8 +158,9 @@ def _count_misses(draft: Draft) -> None:
     if asked and pressed and asked.angle != ORIENT and draft.intent == "answer" and draft.action is None:
         now = draft.case.questions.get(asked.id)
         if now and now.status == "open":
-            # A guide's question has no second wording, so a don't-know sets it behind the others at once.
-            times = SET_BEHIND if now.guide and draft.answer and draft.answer[0].commitment == "unsure" else 1
+            # Pressing a stock question on someone who doesn't know wastes their turn, while others wait.
+            stock = now.guide or (now.origin == "library" and now.angle not in _WORTH_PRESSING)
+            times = SET_BEHIND if stock and draft.answer and draft.answer[0].commitment == "unsure" else 1
             submit(draft, [ops.HoldQuestion(question=asked.id, hold="missed")] * times)
     if leftovers := [question for question in exhausted(draft.case) if question.id != draft.target]:
         submit(draft, [ops.HoldQuestion(question=question.id, hold="done") for question in leftovers])

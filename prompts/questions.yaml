@@ -5,8 +5,8 @@
 # An opening can answer only those marked `in_openings`: any sum in it would otherwise pass for the cost.
 plans:
   decision:
-    core: [why_now, options, matters, cost, key_fact, people, risk, limit, deadline, third_option]
-    further: [unknown, afford, fallback, reversible, waiting, base_rate, pre_mortem]
+    core: [why_now, options, matters, cost, key_fact, people, afford, risk, limit, deadline, third_option]
+    further: [unknown, fallback, reversible, waiting, base_rate, pre_mortem]
     beside_a_guide: [matters, options, limit, deadline, third_option]
   diagnosis:
     core: [where, when, changed, baseline, suspects, elsewhere, tried, runway]

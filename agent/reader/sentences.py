@@ -8,9 +8,11 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from agent.reader.encoder import PASSES, Floats, open_session
+from agent.reader.memo import Memo
 
 MODEL = Path(__file__).parent / "minilm"
 WIDTH = 384
+_FEW = 8
 _MOST_TOKENS, _MOST_CHARACTERS = 192, 2_000
 
 
@@ -18,6 +20,7 @@ class Sentences:
     def __init__(self) -> None:
         self._tokenizer = Tokenizer.from_file(str(MODEL / "tokenizer.json")).compile()
         self._session = open_session(MODEL / "encoder.onnx")
+        self._vector = Memo(self._embed)
 
     @staticmethod
     @cache
@@ -26,9 +29,11 @@ class Sentences:
 
     def vectors(self, texts: Sequence[str]) -> Floats:
         """One row of unit length for each text. They are run singly, since 8-bit activations vary with the batch."""
-        return np.array(list(PASSES.map(self._vector, texts)), dtype=np.float32).reshape(-1, WIDTH)
+        return np.array(
+            list((PASSES.map if len(texts) > _FEW else map)(self._vector, texts)), dtype=np.float32
+        ).reshape(-1, WIDTH)
 
-    def _vector(self, text: str) -> Floats:
+    def _embed(self, text: str) -> Floats:
         *start, end = self._tokenizer.encode(text[:_MOST_CHARACTERS]).ids
         ids = np.array([[*start[:_MOST_TOKENS], end]], dtype=np.int64)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}

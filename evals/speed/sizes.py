@@ -67,6 +67,8 @@ async def measure(folder: Path) -> list[Row]:
         server.client.post(path, files={"file": ("notes.pdf", papers[pages])}).raise_for_status()
 
     try:
+        del server.client.headers["authorization"]
+        server.client.headers["origin"] = server.url
         server.client.get(server.link)
         turns = (20, 200, 2_000)
         each("Resume in the page, from a cold start: {} turns", turns, resume, 1)
@@ -96,11 +98,7 @@ async def measure(folder: Path) -> list[Row]:
         listing = {"pagination": {"first": 35}, "filter": {}}
         for first, last in ((0, 10_000), (10_000, 100_000)):
             _list_cases(store, first, last)
-            page = timed(
-                lambda: server.client.post(
-                    "/project/threads", json=listing, headers={"origin": server.url}
-                ).raise_for_status()
-            )
+            page = timed(lambda: server.client.post("/project/threads", json=listing).raise_for_status())
             search = timed(lambda: get("/api/cases", search="Case 99"))
             rows.append(Row(f"The history list, and a search of it: {last:,} cases", f"{page}, {search}"))
     finally:

@@ -35,7 +35,7 @@ WRITTEN = prose(("You are weighing a move.", "f1"))
 @pytest.mark.parametrize(
     ("setup", "step", "replies", "rebuilt"),
     [
-        ([], ("done", "q10"), [second_look(), WRITTEN], True),
+        ([], ("done", "q11"), [second_look(), WRITTEN], True),
         ([], ("correct", "f2", "No. {firm fact}"), [WRITTEN], True),
         ([], ("not_relevant",), [WRITTEN], True),
         (["not_relevant"], ("restore",), [WRITTEN], True),

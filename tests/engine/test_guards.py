@@ -8,25 +8,25 @@ from tests.desk import candidate, codes, label, prose, second_look, suggestion
 
 @pytest.fixture
 def asked(desk):
-    """The desk, with q10 in hand."""
+    """The desk, with q11 in hand."""
     desk.ask("When would it open?")
     return desk
 
 
 def test_a_model_cannot_raise_a_commitment(asked):
-    asked.connect(suggestion(spans=[label(1, "firm", "q10")]))
+    asked.connect(suggestion(spans=[label(1, "firm", "q11")]))
     turn = asked.say("Spring, at a guess. {hedged figure}")
     assert (turn.findings[0].commitment, turn.addressed.status) == ("hedged", "tentative")
     assert (codes(turn), turn.refusals[0].proposed["commitment"]) == (["commitment_raised"], "firm")
 
 
 def test_a_model_can_lower_one(asked):
-    asked.connect(suggestion(spans=[label(1, "reported", "q10")]))
+    asked.connect(suggestion(spans=[label(1, "reported", "q11")]))
     turn = asked.say("Spring, per the builder. {firm figure}")
     assert (turn.findings[0].commitment, codes(turn)) == ("reported", [])
 
 
-@pytest.mark.parametrize(("tags", "answers"), [("firm fact off", ["q10"]), ("firm fact", [])])
+@pytest.mark.parametrize(("tags", "answers"), [("firm fact off", ["q11"]), ("firm fact", [])])
 def test_a_question_closes_only_if_both_readers_would_close_it(asked, tags, answers):
     asked.connect(suggestion(spans=[label(1, "firm", *answers)]))
     turn = asked.say(f"It has a big yard. {{{tags}}}")
@@ -34,10 +34,10 @@ def test_a_question_closes_only_if_both_readers_would_close_it(asked, tags, answ
 
 
 def test_a_model_cannot_close_other_questions_on_its_own_word(asked):
-    asked.connect(suggestion(spans=[label(1, "firm", "q10", "q1", "q77")]))
+    asked.connect(suggestion(spans=[label(1, "firm", "q11", "q1", "q77")]))
     turn = asked.say("In May. {firm figure}")
     assert codes(turn) == ["must_stay_open", "unknown_id"]
-    assert turn.resolved_ids == ("q10",)
+    assert turn.resolved_ids == ("q11",)
 
 
 def test_a_span_that_the_model_leaves_out_is_recorded_anyway(asked):
@@ -48,7 +48,7 @@ def test_a_span_that_the_model_leaves_out_is_recorded_anyway(asked):
 
 def test_what_rests_on_a_refused_operation_goes_with_it(asked):
     inference = {"about": "s1", "kind": "assumption", "text": "They like it."}
-    asked.connect(suggestion(spans=[label(1, "firm", "q10")], inferences=[inference]))
+    asked.connect(suggestion(spans=[label(1, "firm", "q11")], inferences=[inference]))
     turn = asked.say("Nice font. {chitchat}")
     assert codes(turn) == ["no_content", "unknown_id", "unknown_id"]
     assert turn.affected_ids == ()
@@ -75,7 +75,7 @@ def test_what_rests_on_a_refused_operation_goes_with_it(asked):
 )
 def test_a_bad_part_is_refused_and_the_rest_applies(asked, parts, code):
     asked.reader.distortions.add("It is sure to open.")
-    asked.connect(suggestion(spans=[label(1, "firm", "q10")], **parts))
+    asked.connect(suggestion(spans=[label(1, "firm", "q11")], **parts))
     turn = asked.say("In May. {firm figure}")
     assert (codes(turn), turn.addressed.status) == ([code], "answered")
     assert not any(words in turn.reply for words in ("9,000", "Priya", "3 May", "sure to"))
@@ -168,7 +168,7 @@ def test_a_second_look_may_lower_a_finding_but_not_raise_one_or_overrule_a_corre
     asked.do("correct", "f4", "On a Friday. {firm fact}")
     revisions = [{"finding": f, "commitment": c} for f, c in (("f2", "hedged"), ("f3", "firm"), ("f4", "unsure"))]
     asked.connect(second_look(revisions=revisions), prose())
-    turn = asked.do("done", "q10")
+    turn = asked.do("done", "q11")
     assert codes(turn) == ["commitment_raised", "correction_wins"]
     assert [finding.commitment for finding in asked.case.findings.values()] == ["firm", "hedged", "hedged", "firm"]
 
@@ -244,14 +244,14 @@ def test_the_prompt_does_not_grow_with_the_case(desk):
 def test_only_a_question_tied_to_nothing_is_lost_for_resembling_an_asked_one(asked, about, refused):
     asked.reader.same.add(("When would it open?", "What could delay"))
     question = "What could delay the opening?"
-    asked.connect(suggestion(spans=[label(1, "firm", "q10")], questions=[candidate(question, about)]))
+    asked.connect(suggestion(spans=[label(1, "firm", "q11")], questions=[candidate(question, about)]))
     turn = asked.say("In May. {firm figure}")
     assert (codes(turn), turn.question.text == question) == (refused, not refused)
 
 
 @pytest.mark.parametrize("about", ["s1", "q1"])
 def test_a_question_is_never_asked_twice_in_the_same_words(asked, about):
-    asked.connect(suggestion(spans=[label(1, "firm", "q10")], questions=[candidate("When would it open?", about)]))
+    asked.connect(suggestion(spans=[label(1, "firm", "q11")], questions=[candidate("When would it open?", about)]))
     assert codes(asked.say("In May. {firm figure}")) == ["duplicate_unknown"]
 
 
@@ -263,7 +263,7 @@ def test_a_question_is_never_asked_twice_in_the_same_words(asked, about):
     ],
 )
 def test_a_refused_reflection_keeps_a_first_sentence_that_passes_alone(asked, reflection, shown):
-    asked.connect(suggestion(spans=[label(1, "reported", "q10")], reflection=reflection))
+    asked.connect(suggestion(spans=[label(1, "reported", "q11")], reflection=reflection))
     turn = asked.say("Dr. Shah says May. {reported figure}")
     assert (codes(turn), "nine" in turn.reply) == (["invented_detail"], False)
     assert turn.reply.startswith("Dr. Shah hopes for May.\n") == shown
@@ -272,7 +272,7 @@ def test_a_refused_reflection_keeps_a_first_sentence_that_passes_alone(asked, re
 def test_a_question_worded_for_the_person_stays_ahead_of_stock_ones(asked):
     worded = "When does the landlord need to know?"
     questions = [candidate("Who is fitting it out?", "s1"), candidate(worded, "q8")]
-    asked.connect(suggestion(spans=[label(1, "firm", "q10")], questions=questions))
+    asked.connect(suggestion(spans=[label(1, "firm", "q11")], questions=questions))
     asked.say("In May. {firm figure}")
     asked.do("agree")
     asked.do("agree")
@@ -283,6 +283,6 @@ def test_a_second_candidate_does_not_overwrite_the_first(asked):
     best, second = "What could delay the opening?", "When does the landlord need to know?"
     asked.reader.same |= {(asked.case.questions["q8"].label, best), (second, best)}
     questions = [candidate(best, "s1"), candidate(second, "q8")]
-    asked.connect(suggestion(spans=[label(1, "firm", "q10")], questions=questions))
+    asked.connect(suggestion(spans=[label(1, "firm", "q11")], questions=questions))
     assert asked.say("In May. {firm figure}").question.text == best
     assert asked.case.questions["q8"].text == second
