@@ -26,7 +26,12 @@ def advice(draft: Draft) -> str:
         *verdict,
         say(draft, "advice_lean", quote=quoted(lean.proposition)) if lean else "",
         *(say(draft, "advice_met", quote=quoted(point.condition.proposition)) for point in met[-1:]),
-        "" if grounds else _listed(say(draft, "advice_wants"), case.criteria()),
+        ""
+        if grounds
+        else _listed(
+            say(draft, "advice_wants"),
+            [row.heading for row in grid.rows if row.heading and grid.kind == "options"][::-1],
+        ),
         (_listed(say(draft, "advice_rests_on"), guesses) or say(draft, "advice_solid"))
         if grounds
         else _listed(say(draft, "advice_guesses"), loose),
@@ -60,7 +65,8 @@ def _verdict(draft: Draft, grid: Table) -> tuple[list[str], list[Finding]]:
     if kind == "options" and len(pros) == 2:
         # Between two, a point against one is a point for the other.
         first, second = pros
-        pros = {first: _merged(pros[first], cons[second]), second: _merged(pros[second], cons[first])}
+        both = _merged(pros[first], cons[second]), _merged(pros[second], cons[first])
+        pros = {first: [f for f in both[0] if f not in both[1]], second: [f for f in both[1] if f not in both[0]]}
         cons = {first: [], second: []}
     backed = [key for key in pros if pros[key]]
     clear = len(backed) == 1 and not cons[backed[0]]

@@ -58,7 +58,7 @@ def record_sections(record: DecisionRecord, library: Library) -> tuple[Section, 
         words = [quoted(f.proposition) if name == "how_sure" else qualified(quoted(f.proposition), f) for f in findings]
         if lines := tuple(Line(text=text, cites=(f.id,)) for text, f in zip(words, findings, strict=True)):
             sections.append(Section(lead=say(name), lines=lines))
-    if OUTCOME not in record.questions:
+    if not record.outcome:
         sections.append(Section(lead=say("review", date=spoken(record.review_on))))
     return tuple(sections)
 

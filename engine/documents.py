@@ -46,9 +46,9 @@ def read_document(draft: Draft) -> Reading:
     case, text = draft.before, draft.source.text
     noted = {(f.start, f.end) for f in case.findings.values() if f.source_id == draft.source.id}
     found = list({text[start:end]: (start, end) for start, end in reversed(list(passages(text)))}.values())[::-1]
-    found = [(start, end) for start, end in found if end - start >= SHORTEST_PASSAGE] or found
     found = [place for place in found if place not in noted]
     if len(found) + len(noted) > MOST_CLAIMS:
+        found = [(start, end) for start, end in found if end - start >= SHORTEST_PASSAGE] or found
         central = case.eligible(case.frame.central_id)
         gaps = [q for q in case.live_questions() if q.status in ("to_find_out", "tentative")]
         questions = [*filter(None, [case.in_hand]), *gaps[-4:], *open_questions(case)]

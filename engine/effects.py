@@ -209,7 +209,9 @@ def _set_disposition(op: ops.SetDisposition, case: Case) -> None:
 
 
 def _add_option(op: ops.AddOption, case: Case) -> None:
-    if any(op.words.casefold() in known.label.casefold() for known in case.options()):
+    words, known = op.words.casefold(), [option.label.casefold() for option in case.options()]
+    # In a message, "move" is taken to name "move to Leeds" again. What the person adds by hand stands as it is.
+    if words in known or (op.by != "person" and any(f" {words} " in f" {label} " for label in known)):
         return
     key = case.issue("o")
     provenance = Provenance(basis="stated", by="person", evidence=(op.finding,))

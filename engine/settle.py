@@ -39,15 +39,17 @@ def superseded(case: Case) -> set[str]:
 
 def settle(case: Case) -> None:
     sources: dict[str, set[str]] = defaultdict(set)
+    gone = superseded(case)
     for edge in case.edges.values():
-        sources[edge.target].add(edge.source)
+        if edge.source not in gone:
+            sources[edge.target].add(edge.source)
     for question in case.questions.values():
         status = earned_status(case, question)
         if question.hold == "reopened":
             status = "open"
         elif question.hold == "parked" and status != "answered":
             status = "parked"
-        dormant = _dormant(case, question, sources)
+        dormant = _dormant(case, question, sources) or bool(question.cell and question.cell[1] in gone)
         if status != question.status or dormant != question.dormant:
             revise(case.questions, question.id, status=status, dormant=dormant)
     for node in case.nodes.values():
@@ -63,8 +65,8 @@ def settle(case: Case) -> None:
 def _dormant(case: Case, question: Question, sources: dict[str, set[str]]) -> bool:
     if question.origin == "library":
         return case.eligible(question.covered_by) is not None
-    if question.origin == "record" and question.rests_on != (case.frame.decision_id,):
-        return True
+    if question.origin == "record":
+        return not case.decided or question.rests_on != (case.frame.decision_id,)
     if question.cell:
         option, criterion = question.cell
         if _excluded(case, case.nodes[option]) or case.findings[criterion].stance not in ("limit", "wish"):

@@ -12,6 +12,7 @@ from engine.judge import SHORTLIST
 from engine.library import LONGEST_QUOTED
 from engine.proposal import Operation
 from engine.records import Finding, Question
+from engine.settle import superseded
 from engine.structure import claim, follow_up
 from engine.table import columns, placed
 from engine.vocabulary import Side
@@ -92,7 +93,12 @@ def placements(draft: Draft) -> Iterator[Operation]:
     cell = draft.asked.cell if draft.asked and not draft.asked.dormant else None
     for finding in draft.answer if cell else ():
         assert cell
-        side = _SIDES.get(finding.polarity) or draft.judge.bearings([case.nodes[cell[0]].label], finding.proposition)[0]
+        # A model may have turned the question round, and then "yes" is no guide.
+        reworded = draft.asked is not None and draft.asked.favoured is not None
+        side = (
+            _SIDES.get(None if reworded else finding.polarity)
+            or draft.judge.bearings([case.nodes[cell[0]].label], finding.proposition)[0]
+        )
         yield ops.PlaceFinding(finding=finding.id, option=cell[0], criterion=cell[1], side=side or "describes")
     # What was said before an option was named is tried against it then.
     named = [option for option in options if option.id not in draft.before.nodes]
@@ -143,7 +149,8 @@ def blanks(draft: Draft) -> Iterator[Operation]:
         found = [blank(draft, key, None) for key in heads if key not in tried]
     else:
         taken = {*cells, *(question.cell for question in raised if not question.dormant)}
-        short = [criterion for criterion in case.criteria() if len(criterion.proposition) <= LONGEST_QUOTED]
+        gone = superseded(case)
+        short = [c for c in case.criteria() if c.id not in gone and len(c.proposition) <= LONGEST_QUOTED]
         empty = [(key, criterion) for criterion in short for key in heads if (key, criterion.id) not in taken]
         found = [blank(draft, key, criterion) for key, criterion in empty[:room]]
     yield from found[:room]

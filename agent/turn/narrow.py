@@ -34,7 +34,11 @@ async def find_guide(draft: Draft, caller: Caller, guides: Guides, stage: str) -
 
 async def followed_up(draft: Draft, caller: Caller, reply: Reply) -> Reply:
     """The reply, with a question on what they just said in place of the library's next one."""
-    finding = worth_following_up(draft.case, draft.answer) if reply.behaviour == "continue" and _free(caller) else None
+    finding = (
+        worth_following_up(draft.case, draft.answer)
+        if reply.behaviour == "continue" and not reply.wording and _free(caller)
+        else None
+    )
     if finding is None:
         return reply
     text = await caller.call("ask", prompts.follow_up(draft.case, finding.proposition), partial(_first_question, ""))

@@ -256,3 +256,36 @@ def test_an_option_can_be_taken_off_the_table_without_losing_the_words_that_name
 def test_a_lean_is_not_listed_as_a_guess_once_they_have_decided(job):
     job.say("I'm leaning to the bank. {lean hedged option}")
     assert "leaning" not in decide(job).understanding.text
+
+
+def test_correcting_the_choice_s_wording_keeps_its_record(job):
+    decide(job)
+    job.say("ok {go_on}")
+    job.say("I'll learn more there. {firm fact}")
+    job.do("correct", job.case.frame.decision_id, "I'm taking the offer in May. {firm option}")
+    assert [finding.quote for finding in decision_record(job.case).reasons] == ["I'll learn more there."]
+
+
+def test_an_option_added_by_hand_stands_even_inside_another_s_words(job):
+    job.do("add_option", text="stay {firm option}")
+    assert [option.label for option in job.case.options()] == ["take the offer", "stay at the bank", "stay"]
+
+
+def test_a_point_against_both_options_favours_neither(job):
+    finding = job.say("Both mean nights. {firm fact}").findings[0]
+    for option in ("o1", "o2"):
+        job.do("place", finding.id, option=option, side="counts_against")
+    assert "haven't yet said anything" in job.do("advise").reply
+
+
+def test_a_replaced_answer_leaves_one_question_for_its_blank(job):
+    job.reader.relations = {("8k up", "the same"): "contradicts"}
+    job.reader.sides, job.reader.measures = {("the offer", "8k up"): "favours"}, {("more pay", "8k up")}
+    asked = job.ask("What does it pay?").question
+    job.say("8k up, I think. {hedged figure}")
+    wish = job.say("I'd like more pay. {firm want off}").findings[0]
+    job.do("focus", asked.id)
+    job.say("It's the same. {firm figure}")
+    job.do("summarise")
+    job.do("summarise")
+    assert [q.dormant for q in job.case.questions.values() if q.cell == ("o1", wish.id)] == [False]

@@ -67,3 +67,10 @@ def test_passages_lose_no_word_and_never_cross_a_page(text):
     found = [text[start:end] for start, end in passages(text)]
     assert [c for c in "".join(found) if c.isalnum()] == [c for c in text if c.isalnum()]
     assert all("\f" not in passage and len(passage) <= LONGEST_PASSAGE for passage in found)
+
+
+def test_a_short_file_is_noted_whole(desk):
+    assert [f.quote for f in attach(desk, "- Rent: 950\n- The term is five years").findings] == [
+        "- Rent: 950",
+        "- The term is five years",
+    ]
