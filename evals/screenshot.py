@@ -15,11 +15,10 @@ EARLIER = ("Why have the café's takings dropped since March?", "Should I take t
 OPENING = "Should we move the warehouse to Doncaster or stay in Leeds?"
 # By the topic of the question asked, so that the answers fit in whatever order they come.
 ANSWERS = {
-    "Why now": "Because the rent is going up by 18%.",
-    "Options": "We could move, or sign for one more year.",
-    "What matters": "Keeping next-day delivery matters most to us.",
-    "Cost": "Maybe £60,000, but that's a guess.",
-    "The facts": "The agent says the new unit is 30% cheaper.",
+    "Current limits": "We've run out of space in Leeds. Next-day delivery is a hard limit for us.",
+    "Running costs": "The agent says Doncaster is 30% cheaper.",
+    "Current tie": "The lease ends in June.",
+    "Moving bill": "Maybe £60,000, but that's a guess.",
 }
 
 
