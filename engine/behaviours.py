@@ -171,7 +171,7 @@ def _what_changed(draft: Draft) -> str:
             return say(draft, "changed_explanation", quote=words(finding))
         if finding.stance == "limit":
             return say(draft, "changed_limit", quote=words(finding))
-        if finding.kind == "want" and finding.commitment == "firm":
+        if finding.kind == "want" and finding.commitment == "firm" and case.frame.pattern != "diagnosis":
             return say(draft, "changed_want", quote=words(finding))
     if not draft.findings:
         return ""
@@ -186,7 +186,7 @@ def summarise(draft: Draft, lead: str = "") -> Reply:
     status = case_status(case)
     if record := decision_record(case):
         # Once it has its own reasons, the record is the summary.
-        grounds = () if record.reasons else record.believed
+        grounds = () if record.reasons or draft.action == "confirm" else record.believed
         body = Understanding(sections=(*record_sections(record, draft.library), *grounds)).text
         return offering(draft, "summarise", joined(joined(lead, say(draft, "summary_decided")), body, by="\n\n"))
     body = Understanding(sections=compose(case, draft.library)).text or say(draft, "nothing_yet")

@@ -91,7 +91,7 @@ def needs_rewording(draft: Draft) -> Question | None:
     """The question in hand, if this is the first time that it went unanswered and nothing better came up."""
     now = draft.case.questions.get(draft.asked.id) if draft.asked else None
     missed = now and draft.asked and draft.asked.misses == 0 and now.misses == 1 and now.status == "open"
-    raised = any(question.origin in ("doubt", "contradiction") for question in draft.surfaced)
+    raised = any(question.origin in ("doubt", "contradiction", "lean") for question in draft.surfaced)
     # They may well think that they have answered a broad question, so it waits its turn.
     arguable = draft.disputed or (now is not None and now.broad and bool(draft.findings) and not draft.answer)
     return now if missed and not (arguable or raised or draft.action) else None
@@ -111,7 +111,7 @@ def changes(draft: Draft) -> tuple[ChangeKind, ...]:
     twin = draft.before.questions.get(asked.same_as or "") if asked and status == "answered" else None
     later = not draft.is_opening
     is_puzzle = case.frame.pattern == "diagnosis"
-    wants = later and not (asked and asked.origin in ("lean", "condition"))
+    wants = later and not is_puzzle and not (asked and asked.origin in ("lean", "condition"))
     found: dict[ChangeKind, object] = {
         "situation": draft.is_opening and case.frame.pattern,
         "evidence": draft.findings,

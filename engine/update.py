@@ -158,9 +158,10 @@ def _count_misses(draft: Draft) -> None:
     if asked and pressed and asked.angle != ORIENT and draft.intent == "answer" and draft.action is None:
         now = draft.case.questions.get(asked.id)
         if now and now.status == "open":
-            # Pressing a stock question on someone who doesn't know wastes their turn, while others wait.
-            stock = now.guide or (now.origin == "library" and now.angle not in _WORTH_PRESSING)
-            times = SET_BEHIND if stock and draft.answer and draft.answer[0].commitment == "unsure" else 1
+            # Pressing a stock question on someone who doesn't know wastes their turn. A guide's has one wording.
+            commitments = {finding.commitment for finding in draft.answer}
+            stock = now.origin == "library" and now.angle not in _WORTH_PRESSING and "unsure" in commitments
+            times = SET_BEHIND if stock or (now.guide and "relative" not in commitments) else 1
             submit(draft, [ops.HoldQuestion(question=asked.id, hold="missed")] * times)
     if leftovers := [question for question in exhausted(draft.case) if question.id != draft.target]:
         submit(draft, [ops.HoldQuestion(question=question.id, hold="done") for question in leftovers])

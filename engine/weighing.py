@@ -46,6 +46,9 @@ def stances(draft: Draft) -> Iterator[Operation]:
         if asked and asked.cell and finding in draft.answer:
             continue
         stance = draft.judge.stance(finding.question, finding.proposition)
+        if stance == "tipping" and not (draft.case.frame.lean_id or finding.commitment == "conditional"):
+            # With no lean there is nothing to tip, so the question has probably misled the reader.
+            stance = "limit" if draft.judge.stance(None, finding.proposition) == "limit" else "wish"
         if question and question.angle == "change_mind" and stance != "plain":
             stance = "tipping"
         if stance != finding.stance:
@@ -56,7 +59,7 @@ def tipping_points(draft: Draft) -> Iterator[Operation]:
     """What would change their mind is asked about first, and each later statement is tried against it."""
     case = draft.case
     earlier = [f for f in draft.before.eligible_findings() if f.stance == "tipping"][-MOST_WATCHED:]
-    for finding in [f for f in _fresh(draft) if earlier and _is_evidence(f)][:MOST_PLACED]:
+    for finding in [f for f in _fresh(draft) if earlier and _is_evidence(f) and f.stance == "plain"][:MOST_PLACED]:
         outcomes = draft.judge.outcomes([condition.proposition for condition in earlier], claim(finding))
         for condition, outcome in zip(earlier, outcomes, strict=True):
             if outcome == "silent" or condition.id == finding.id:
@@ -83,7 +86,11 @@ def _checks(draft: Draft, condition: Finding) -> list[Question]:
 
 
 def _is_evidence(finding: Finding) -> bool:
-    return finding.commitment in POSITIONS and finding.stance == "plain" and finding.kind not in ("choice", "doubt")
+    return (
+        finding.commitment in POSITIONS
+        and finding.stance in ("plain", "wish")
+        and finding.kind not in ("choice", "doubt")
+    )
 
 
 def placements(draft: Draft) -> Iterator[Operation]:
@@ -129,6 +136,7 @@ def _into_new_rows(draft: Draft) -> Iterator[Operation]:
 
 
 def _criterion_of(draft: Draft, finding: Finding, criteria: list[Finding]) -> str | None:
+    criteria = [criterion for criterion in criteria if criterion.id != finding.id]
     texts = [criterion.in_context if criterion.is_bare else criterion.proposition for criterion in criteria]
     near = draft.judge.shortlist(claim(finding), texts, SHORTLIST + 1)
     index = draft.judge.measured([texts[position] for position in near], claim(finding))

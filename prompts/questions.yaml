@@ -403,7 +403,7 @@ angles:
   tipping_point:
     topic: Your lean
     text: You said {quote:.} What do you know about that so far?
-    label: Has this come about? {quote}
+    label: Has {quote} come about?
     plain: Who or what could settle {quote}?
     why: You said that this would change your mind, so it's the first thing to check.
     route: evidence

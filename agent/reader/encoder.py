@@ -1,6 +1,8 @@
 """Runs the shipped network with ONNX Runtime."""
 
+import ctypes
 import os
+import platform
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -38,7 +40,11 @@ def open_session(path: Path) -> onnxruntime.InferenceSession:
     # One pass is too small to share between cores. Several passes run side by side instead.
     options.intra_op_num_threads = 1
     onnxruntime.disable_telemetry_events()
-    return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+    session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+    if platform.libc_ver()[0] == "glibc":
+        # Loading frees more than the model keeps, and this allocator would hold on to it.
+        ctypes.CDLL(None).malloc_trim(0)
+    return session
 
 
 class Encoder:

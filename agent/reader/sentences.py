@@ -1,5 +1,6 @@
 """Sentence vectors from all-MiniLM-L6-v2, for finding a situation's guide and a file's relevant passages."""
 
+import threading
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -13,6 +14,7 @@ from agent.reader.memo import Memo
 MODEL = Path(__file__).parent / "minilm"
 WIDTH = 384
 _FEW = 8
+_LOADING = threading.Lock()
 _MOST_TOKENS, _MOST_CHARACTERS = 192, 2_000
 
 
@@ -23,9 +25,10 @@ class Sentences:
         self._vector = Memo(self._embed)
 
     @staticmethod
-    @cache
     def shared() -> "Sentences":
-        return Sentences()
+        """Loaded once, however many turns want it at the same moment."""
+        with _LOADING:
+            return _shipped()
 
     def vectors(self, texts: Sequence[str]) -> Floats:
         """One row of unit length for each text. They are run singly, since 8-bit activations vary with the batch."""
@@ -39,3 +42,8 @@ class Sentences:
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         mean: Floats = self._session.run(None, inputs)[0][0].mean(axis=0)
         return mean / np.linalg.norm(mean)
+
+
+@cache
+def _shipped() -> Sentences:
+    return Sentences()

@@ -212,3 +212,17 @@ def test_an_opening_with_no_single_situation_is_clarified(conversation, opening,
         "orienting",
         health,
     )
+
+
+def test_a_limit_given_in_reply_to_another_question_is_a_limit_and_advice_rests_on_their_words(conversation):
+    conversation.start("Should I take the offer from the hospital or stay at the council?")
+    turn = conversation.say("I have to be home by six for my son, that's not negotiable.")
+    assert [finding.stance for finding in turn.findings] == ["limit"]
+    conversation.say("The council has a much better pension.")
+    assert "favour “stay at the council”" in conversation.say("What should I do?").reply
+
+
+def test_news_beside_a_guides_question_is_not_met_by_pressing_it(conversation):
+    first = conversation.start("Should I repair my old car or replace it?").question
+    turn = conversation.say("My sister is getting married in June.")
+    assert turn.addressed.status == "open" and (turn.question or turn.offer).id != first.id
