@@ -9,7 +9,7 @@ from engine.draft import ORIENT, Draft
 from engine.library import LONGEST_QUOTED, briefly, quoted
 from engine.records import Finding, Question, Understanding
 from engine.selection import case_status, next_question, open_questions
-from engine.signals import changes, needs_rewording
+from engine.signals import changes, needs_rewording, weighed
 from engine.steps import Do, Step
 from engine.understanding import compose, qualified
 from engine.vocabulary import Behaviour, Frozen
@@ -175,6 +175,9 @@ def _what_changed(draft: Draft) -> str:
             return say(draft, "changed_want", quote=words(finding))
     if not draft.findings:
         return ""
+    if point := weighed(draft):
+        finding, option = case.findings[point.finding], quoted(case.nodes[point.option].label)
+        return say(draft, f"changed_{point.side}", option=option, quote=qualified(words(finding), finding))
     if "firmed_up" in did:
         return say(draft, "changed_firmed_up", quote=words(draft.answer[0] if draft.answer else draft.findings[0]))
     first = (draft.answer or draft.findings)[0]

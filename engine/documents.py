@@ -11,7 +11,7 @@ from engine.steps import PAGE_BREAK
 MOST_CLAIMS = 8
 MOST_CONCERNS = 16
 # A passage is a run of whole sentences, so a short paragraph keeps its qualifiers.
-SHORTEST_PASSAGE, USUAL_PASSAGE, LONGEST_PASSAGE = 12, 280, 900
+SHORTEST_PASSAGE, USUAL_PASSAGE, LONGEST_PASSAGE = 9, 280, 900
 _BLOCK_END = re.compile(rf"{PAGE_BREAK}|\n[ \t\r]*\n|\n(?=[ \t]*(?:[-*•#|]|\d+[.)] ))|\Z")
 _SENTENCE_END = re.compile(r"(?<!\b[A-Z][a-z]\.)(?<=[.!?。])\s+(?![a-z\d])|\Z")
 
@@ -46,9 +46,10 @@ def read_document(draft: Draft) -> Reading:
     case, text = draft.before, draft.source.text
     noted = {(f.start, f.end) for f in case.findings.values() if f.source_id == draft.source.id}
     found = list({text[start:end]: (start, end) for start, end in reversed(list(passages(text)))}.values())[::-1]
+    # What is shorter is a page number or the like.
+    found = [(start, end) for start, end in found if end - start >= SHORTEST_PASSAGE] or found
     found = [place for place in found if place not in noted]
     if len(found) + len(noted) > MOST_CLAIMS:
-        found = [(start, end) for start, end in found if end - start >= SHORTEST_PASSAGE] or found
         central = case.eligible(case.frame.central_id)
         gaps = [q for q in case.live_questions() if q.status in ("to_find_out", "tentative")]
         questions = [*filter(None, [case.in_hand]), *gaps[-4:], *open_questions(case)]

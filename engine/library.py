@@ -99,7 +99,7 @@ class Library(Frozen):
         return AddQuestion(
             **entry.model_dump(exclude={"covers"}),
             label=entry.text,
-            plain=self.phrase("again", turn, question=entry.text),
+            plain=self.phrase("with_a_way_in", turn, help=entry.help, question=entry.text),
             pattern=pattern,
             origin="library",
             angle=entry.covers or f"own_{entry.route}",

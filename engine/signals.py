@@ -22,6 +22,7 @@ ChangeKind = Literal[
     "criterion",
     "option",
     "claim_moved",
+    "weighed",
     "explanation",
     "doubt",
     "condition",
@@ -97,6 +98,14 @@ def needs_rewording(draft: Draft) -> Question | None:
     return now if missed and not (arguable or raised or draft.action) else None
 
 
+def weighed(draft: Draft) -> ops.PlaceFinding | None:
+    """The first of this turn's statements that was read as a point for or against an option."""
+    placed = (op for op in draft.accepted if isinstance(op, ops.PlaceFinding) and op.side != "describes")
+    return next(
+        (op for op in placed if any(f.id == op.finding and f.commitment in POSITIONS for f in draft.findings)), None
+    )
+
+
 def changes(draft: Draft) -> tuple[ChangeKind, ...]:
     case, asked = draft.case, draft.asked
     status = case.questions[asked.id].status if asked and draft.answer else None
@@ -124,6 +133,7 @@ def changes(draft: Draft) -> tuple[ChangeKind, ...]:
         "criterion": wants and any(f.kind == "want" and f.commitment == "firm" for f in draft.findings),
         "option": later and draft.intent == "answer" and len(case.options()) > len(draft.before.options()),
         "claim_moved": any(op.kind in ("supports", "weakens") for op in edges),
+        "weighed": later and weighed(draft),
         "explanation": later
         and is_puzzle
         and any(f.kind == "cause" and f.commitment == "firm" for f in draft.findings),

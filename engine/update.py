@@ -15,8 +15,6 @@ from engine.selection import SET_BEHIND, exhausted
 from engine.settle import settle
 from engine.steps import Ask, Attach
 
-_WORTH_PRESSING = ("most_pressing", "matters")
-
 
 def submit(draft: Draft, operations: Iterable[Operation]) -> None:
     """Refuse the part, keep the turn: a bad operation never stops the next."""
@@ -158,10 +156,8 @@ def _count_misses(draft: Draft) -> None:
     if asked and pressed and asked.angle != ORIENT and draft.intent == "answer" and draft.action is None:
         now = draft.case.questions.get(asked.id)
         if now and now.status == "open":
-            # Pressing a stock question on someone who doesn't know wastes their turn. A guide's has one wording.
-            commitments = {finding.commitment for finding in draft.answer}
-            stock = now.origin == "library" and now.angle not in _WORTH_PRESSING and "unsure" in commitments
-            times = SET_BEHIND if stock or (now.guide and "relative" not in commitments) else 1
+            # Someone who talks past a guide's question has news that matters more, so it is not pressed.
+            times = SET_BEHIND if now.guide and not draft.answer else 1
             submit(draft, [ops.HoldQuestion(question=asked.id, hold="missed")] * times)
     if leftovers := [question for question in exhausted(draft.case) if question.id != draft.target]:
         submit(draft, [ops.HoldQuestion(question=question.id, hold="done") for question in leftovers])

@@ -36,7 +36,7 @@ rules:
   - name: something_that_matters
     behaviour: acknowledge
     when:
-      changes: [criterion, explanation, claim_moved, firmed_up]
+      changes: [criterion, explanation, claim_moved, weighed, firmed_up]
       turns_since_acknowledge: {at_least: 1}
     unless: {last_behaviour: [acknowledge], changes: [lean, doubt]}
   - name: news_after_the_end
@@ -45,6 +45,6 @@ rules:
     unless: {last_behaviour: [acknowledge]}
   - name: long_since_a_summary
     behaviour: summarise
-    when: {turns_since_summary: {at_least: 12}, changes: [answered]}
+    when: {turns_since_summary: {at_least: 7}, changes: [answered, tentative]}
   - name: default
     behaviour: continue

@@ -289,3 +289,11 @@ def test_a_replaced_answer_leaves_one_question_for_its_blank(job):
     job.do("summarise")
     job.do("summarise")
     assert [q.dormant for q in job.case.questions.values() if q.cell == ("o1", wish.id)] == [False]
+
+
+def test_a_point_for_an_option_is_acknowledged_as_our_reading(job):
+    job.reader.sides = {("the bank", "pension"): "favours"}
+    job.say("I'm bored. {firm fact}")
+    turn = job.say("The bank's pension is good, I think. {hedged fact}")
+    assert turn.behaviour == "acknowledge"
+    assert "I read that as a point for “stay at the bank”" in turn.reply and "(a guess)" in turn.reply
