@@ -96,7 +96,7 @@ def _explain(draft: Draft) -> Reply:
     if asked is None:
         return _resume(draft, draft.help or say(draft, "why_in_general"))
     if question and question.help and draft.intent == "ask_plain" and not draft.help:
-        return asking(question, say(draft, "explained", why=question.why, help=question.help), "clarify", question.text)
+        return asking(question, say(draft, "explained", why=question.why), "clarify", question.plain)
     if question and draft.intent == "ask_plain":
         return asking(question, draft.help or say(draft, "plainer"), "clarify", question.plain)
     return _resume(draft, joined(draft.help or asked.why, "" if question else heard(draft)))

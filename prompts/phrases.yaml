@@ -106,7 +106,7 @@ crisis:
 chitchat: ["I'm here, and listening.", "Happy to keep going."]
 why_in_general: ["I ask whatever seems most likely to change your choice, and I keep track of how sure you are of each answer."]
 why_follow_up: ["It follows from what you just told me, and the detail may matter to the choice."]
-explained: ["Here's what I'm getting at. {why} One way in: {help}"]
+explained: ["Here's what I'm getting at. {why}"]
 plainer: ["Let me put it more plainly."]
 suggestion: ["A suggestion: {help}"]
 help_limit: ["That's only general guidance, as I can't look things up."]

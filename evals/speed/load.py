@@ -120,6 +120,8 @@ async def memory(folder: Path) -> list[Row]:
                 sizes[turns] = resident_megabytes(server.process_id)
     with Server(folder, CONFIDENCE_MODEL="embedded") as server:
         async with _client(server) as client:
+            while (await client.get("/api/ready")).is_error:
+                await asyncio.sleep(1)
             await converse(client)
             whole = resident_megabytes(server.process_id)
     peak, early, late = max(sizes.values()), sizes[2_000], sizes[MEMORY_TURNS]
