@@ -30,6 +30,9 @@ def test_a_guides_question_needs_no_call(conversation):
 )
 def test_a_follow_up_is_asked_only_if_it_is_one_fair_question_about_what_was_said(conversation, question, asked):
     conversation.start(DOG)
+    # A point for or against an option would be acknowledged instead.
+    for option in conversation.case.options():
+        conversation.do("drop_option", option.id)
     model = connect(conversation, question)
     turn = conversation.say(FULL_ANSWER)
     assert (turn.question.text == question) is asked and bool(turn.refusals) is not asked
