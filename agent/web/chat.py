@@ -192,8 +192,10 @@ class Chat:
                 for exchange in exchanges:
                     await _show(session, tab, exchange, latest=exchange is exchanges[-1])
             await _emit(session, "task_start" if working else "task_end", {})
-            # The page would put a deleted case's id back in its address.
-            return await (_signal(session, caseId=case_id) if tab.position else _signal(session))
+            if tab.position:
+                return await _signal(session, caseId=case_id)
+            # Chainlit leaves a deleted case on the page if it was still being resumed, or was deleted elsewhere.
+            return await (_signal(session, deleted=case_id) if tab.turn >= 0 else _signal(session))
 
 
 def _with_its_files(handler: _OnMessage) -> _OnMessage:

@@ -133,7 +133,10 @@ export function giveBack(words) {
 
 export function onSignal(listener) {
   addEventListener("message", (event) => {
-    if (event.source === window && event.data?.confidence) listener(event.data.confidence);
+    const news = event.source === window && event.data?.confidence;
+    if (!news) return;
+    if (news.deleted && [null, news.deleted].includes(caseInAddress())) location.assign("/");
+    else listener(news);
   });
 }
 
