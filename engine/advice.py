@@ -20,21 +20,16 @@ def advice(draft: Draft) -> str:
     said = [f for f in standing(case) if f.id != case.frame.central_id and f != lean and f.kind != "cause"]
     guesses = [f for f in grounds if f.commitment in _LOOSE]
     loose = [f for f in said if f.stance == "plain" and f.commitment in ("hedged", "reported")]
+    wants = [row.heading for row in reversed(grid.rows) if row.heading and grid.kind == "options"]
     met = [point for point in tipping_points(case) if point.met]
     check = _worth_checking(draft, guesses)
     return joined(
         *verdict,
+        (_listed(say(draft, "advice_rests_on"), guesses) or say(draft, "advice_solid")) if grounds else "",
         say(draft, "advice_lean", quote=quoted(lean.proposition)) if lean else "",
         *(say(draft, "advice_met", quote=quoted(point.condition.proposition)) for point in met[-1:]),
-        ""
-        if grounds
-        else _listed(
-            say(draft, "advice_wants"),
-            [row.heading for row in grid.rows if row.heading and grid.kind == "options"][::-1],
-        ),
-        (_listed(say(draft, "advice_rests_on"), guesses) or say(draft, "advice_solid"))
-        if grounds
-        else _listed(say(draft, "advice_guesses"), loose),
+        "" if grounds else _listed(say(draft, "advice_wants"), wants),
+        "" if grounds else _listed(say(draft, "advice_guesses"), loose),
         say(draft, "advice_check", question=check.label) if check else "",
         by="\n\n",
     )

@@ -9,6 +9,7 @@ from engine.draft import ORIENT, Draft
 from engine.figures import figures
 from engine.proposal import Author, Operation
 from engine.records import Contribution, Decision, Edge, Finding, Interpretation, Node, Provenance, Question
+from engine.selection import SET_BEHIND
 from engine.settle import earned_status
 from engine.steps import PAGE_BREAK, Attach
 from engine.table import EDGE_OF
@@ -321,8 +322,8 @@ def _word_question(op: ops.WordQuestion, case: Case) -> None:
 
 def _hold(op: ops.HoldQuestion, case: Case) -> None:
     question = case.questions[op.question]
-    if op.hold == "missed":
-        revise(case.questions, question.id, misses=question.misses + 1)
+    if op.hold in ("missed", "passed_over"):
+        revise(case.questions, question.id, misses=question.misses + (1 if op.hold == "missed" else SET_BEHIND))
     elif op.hold == "done":
         revise(case.questions, question.id, hold=None if earned_status(case, question) == "answered" else "parked")
         case.reframe(last_held=question.id)

@@ -114,7 +114,7 @@ class WordQuestion(Authored):
 class HoldQuestion(Authored):
     op: Literal["hold_question"] = "hold_question"
     question: str
-    hold: Literal["done", "reopen", "missed"]
+    hold: Literal["done", "reopen", "missed", "passed_over"]
 
 
 class MergeQuestions(Authored):

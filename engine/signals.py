@@ -29,6 +29,7 @@ ChangeKind = Literal[
     "contradiction",
     "comparability",
     "lean",
+    "tipping_point",
 ]
 PULSES_KEPT = 4
 _UNSETTLED = ("tentative", "to_find_out", "parked")
@@ -95,7 +96,9 @@ def needs_rewording(draft: Draft) -> Question | None:
     raised = any(question.origin in ("doubt", "contradiction", "lean") for question in draft.surfaced)
     # They may well think that they have answered a broad question, so it waits its turn.
     arguable = draft.disputed or (now is not None and now.broad and bool(draft.findings) and not draft.answer)
-    return now if missed and not (arguable or raised or draft.action) else None
+    # A guide's other questions often supply the answer, so one that they cannot answer yet comes back after those.
+    premature = now is not None and now.guide and all(finding.commitment == "unsure" for finding in draft.answer)
+    return now if missed and not (arguable or raised or premature or draft.action) else None
 
 
 def weighed(draft: Draft) -> ops.PlaceFinding | None:
@@ -142,6 +145,7 @@ def changes(draft: Draft) -> tuple[ChangeKind, ...]:
         "contradiction": "contradiction" in origins,
         "comparability": "comparability" in origins,
         "lean": case.frame.lean_id != draft.before.frame.lean_id,
+        "tipping_point": any(question.angle in ("tipping_point", "lean_now") for question in draft.surfaced),
     }
     return tuple(kind for kind, happened in found.items() if happened)
 

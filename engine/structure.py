@@ -19,6 +19,7 @@ from engine.vocabulary import OpeningKind, Pattern, Relation
 # A long message is recorded whole, but only this many of its findings are compared with the rest of the case.
 MOST_COMPARED = 12
 MOST_DOUBTS = 6
+MOST_OPTIONS = 4
 PATTERNS: dict[OpeningKind, Pattern] = {
     "decision": "decision",
     "diagnosis": "diagnosis",
@@ -27,12 +28,16 @@ PATTERNS: dict[OpeningKind, Pattern] = {
 
 
 def options(draft: Draft) -> Iterator[Operation]:
-    for finding in draft.findings:
+    """People name one option in many ways. The words that state the choice come first, and give it its name."""
+    for finding in sorted(draft.findings, key=lambda finding: finding.kind != "choice"):
         span = draft.span_of(finding.id)
         # A lean or a decision usually renames an option that the case already has.
         renames = span and span.intent != "answer" and len(draft.before.options()) > 1
+        # Those named in one breath are rivals, so they are not compared with each other.
+        known = [option.label for option in draft.case.options()[-MOST_OPTIONS:]]
         for start, end in span.options if span and not renames else ():
-            if (words := draft.words(start, end)) in finding.proposition and words.strip():
+            words = draft.words(start, end)
+            if words.strip() and words in finding.proposition and draft.judge.same_as(words, known) is None:
                 yield ops.AddOption(finding=finding.id, words=words)
 
 

@@ -52,6 +52,11 @@ def columns(case: Case) -> list[Node]:
     return [case.nodes[f.id] for f in case.eligible_findings() if f.kind == "cause" and f.commitment in POSITIONS]
 
 
+def standing_criteria(case: Case) -> list[Finding]:
+    gone = superseded(case)
+    return [criterion for criterion in case.criteria() if criterion.id not in gone]
+
+
 def placed(case: Case, column_ids: Collection[str]) -> dict[tuple[str, str | None], list[Entry]]:
     """The cells that are not blank, by column and row. A puzzle's row is the evidence itself."""
     ties: dict[tuple[str, str], list[Edge]] = defaultdict(list)
@@ -72,10 +77,10 @@ def placed(case: Case, column_ids: Collection[str]) -> dict[tuple[str, str | Non
 
 
 def table(case: Case) -> Table:
-    heads, is_puzzle, gone = columns(case), case.frame.pattern == "diagnosis", superseded(case)
+    heads, is_puzzle = columns(case), case.frame.pattern == "diagnosis"
     cells = placed(case, {head.id for head in heads})
     asking = {question.cell: question.id for question in case.live_questions() if question.cell}
-    criteria = [] if is_puzzle else [criterion.id for criterion in case.criteria() if criterion.id not in gone]
+    criteria = [] if is_puzzle else [criterion.id for criterion in standing_criteria(case)]
     rows = tuple(
         Row(
             heading=case.findings[key] if key else None,

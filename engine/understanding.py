@@ -64,7 +64,8 @@ def compose(case: Case, library: Library, without: str | None = None) -> tuple[S
     left.pop(frame.lean_id or "", None)
     positions = [finding for finding in findings if finding.commitment in POSITIONS]
     sections += section("conflict", [f for f in findings if case.nodes[f.id].status == "contradicted"])
-    if causes := [left.pop(f.id) for f in positions if f.kind == "cause" and f.id in left]:
+    explaining = positions if frame.pattern == "diagnosis" else []
+    if causes := [left.pop(f.id) for f in explaining if f.kind == "cause" and f.id in left]:
         lines = tuple(_explanation(case, cause, library) for cause in causes[-MOST_LINES:])
         sections.append(Section(lead=say("explanations"), lines=lines))
     sections += section("tipping", [f for f in findings if f.stance == "tipping"])

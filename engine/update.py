@@ -11,7 +11,7 @@ from engine.draft import ORIENT, Draft
 from engine.effects import apply
 from engine.guards import ID_FIELDS, Instead, judge_operation
 from engine.proposal import GraphUpdateProposal, Operation, Refusal
-from engine.selection import SET_BEHIND, exhausted
+from engine.selection import exhausted
 from engine.settle import settle
 from engine.steps import Ask, Attach
 
@@ -64,8 +64,9 @@ def guarded_update(draft: Draft, proposal: GraphUpdateProposal) -> None:
 
 def add_question(draft: Draft, op: ops.AddQuestion) -> None:
     """Take a question that was written after the step had been."""
+    already = len(draft.accepted)
     submit(draft, [op])
-    settle(draft.case)
+    _settle_again(draft, already)
 
 
 def _weigh(draft: Draft) -> None:
@@ -157,8 +158,8 @@ def _count_misses(draft: Draft) -> None:
         now = draft.case.questions.get(asked.id)
         if now and now.status == "open":
             # Someone who talks past a guide's question has news that matters more, so it is not pressed.
-            times = SET_BEHIND if now.guide and not draft.answer else 1
-            submit(draft, [ops.HoldQuestion(question=asked.id, hold="missed")] * times)
+            passed_over = now.guide and not draft.answer
+            submit(draft, [ops.HoldQuestion(question=asked.id, hold="passed_over" if passed_over else "missed")])
     if leftovers := [question for question in exhausted(draft.case) if question.id != draft.target]:
         submit(draft, [ops.HoldQuestion(question=question.id, hold="done") for question in leftovers])
         settle(draft.case)

@@ -12,13 +12,11 @@ from engine.judge import SHORTLIST
 from engine.library import LONGEST_QUOTED
 from engine.proposal import Operation
 from engine.records import Finding, Question
-from engine.settle import superseded
-from engine.structure import claim, follow_up
-from engine.table import columns, placed
+from engine.structure import MOST_OPTIONS, claim, follow_up
+from engine.table import columns, placed, standing_criteria
 from engine.vocabulary import Side
 
 MOST_PLACED = 6
-MOST_OPTIONS = 4
 MOST_BLANKS = 6
 MOST_WATCHED = 3
 # Whatever is said in reply to these may be a criterion, however it is put.
@@ -157,8 +155,7 @@ def blanks(draft: Draft) -> Iterator[Operation]:
         found = [blank(draft, key, None) for key in heads if key not in tried]
     else:
         taken = {*cells, *(question.cell for question in raised if not question.dormant)}
-        gone = superseded(case)
-        short = [c for c in case.criteria() if c.id not in gone and len(c.proposition) <= LONGEST_QUOTED]
+        short = [c for c in standing_criteria(case) if len(c.proposition) <= LONGEST_QUOTED]
         empty = [(key, criterion) for criterion in short for key in heads if (key, criterion.id) not in taken]
         found = [blank(draft, key, criterion) for key, criterion in empty[:room]]
     yield from found[:room]

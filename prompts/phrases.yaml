@@ -14,7 +14,7 @@ heard_reported:
   - I've noted that as their word, not as something confirmed.
   - That's second-hand, so I'll hold it loosely.
 heard_relative: ["I've noted that as a ranking, and nothing firmer."]
-heard_unsure: ["That's fine, we can leave it open.", "No need to force an answer."]
+heard_unsure: ["That's fine, we can leave it open for now.", "No need to force an answer."]
 heard_to_find_out:
   - That's one to find out, then.
   - Fair enough. I've put it on the list to check.
@@ -126,7 +126,7 @@ advice_lean: ["Your own lean is {quote}"]
 advice_met: ["You also said that this would change your mind, and it seems to have come about: {quote}"]
 advice_wants: ["Whatever you choose has to answer to this:"]
 advice_rests_on: ["That holds only as far as this does:"]
-advice_solid: ["You said all of that firmly."]
+advice_solid: ["None of those points was a guess or hearsay."]
 advice_guesses: ["Be careful of resting it on these:"]
 advice_check: ["The one thing most worth checking: {question}"]
 

@@ -1,5 +1,6 @@
 """Structured replies: the schema that goes out, and the validation of what comes back."""
 
+from functools import cache
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
@@ -10,6 +11,7 @@ from agent.models.seam import Schema
 Reply = TypeVar("Reply", bound=BaseModel)
 
 
+@cache
 def strict_schema(reply_type: type[BaseModel]) -> Schema:
     """A schema in the subset that every provider accepts: inlined, closed, all required, and without bounds.
 

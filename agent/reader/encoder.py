@@ -5,6 +5,7 @@ import os
 import platform
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -52,11 +53,11 @@ class Encoder:
         self._session = open_session(path)
         self._embeddings = embeddings
 
-    def __call__(self, inputs: Sequence[Sequence[int]]) -> list[Logits]:
+    def __call__(self, inputs: Sequence[Sequence[int]], by_token: bool) -> list[Logits]:
         """Each is run alone: activations are rounded to 8 bits, by a scale that a batch would share."""
-        return list(PASSES.map(self._run, inputs) if len(inputs) > 1 else map(self._run, inputs))
+        return list((PASSES.map if len(inputs) > 1 else map)(partial(self._run, by_token=by_token), inputs))
 
-    def _run(self, ids: Sequence[int]) -> Logits:
-        inputs = {"vectors": self._embeddings[ids][None], "padding": np.zeros((1, len(ids)), dtype=bool)}
-        tokens, whole = self._session.run(None, inputs)
-        return Logits(tokens[0], whole[0])
+    def _run(self, ids: Sequence[int], by_token: bool) -> Logits:
+        """The whole input is judged at its first token, so the last layer can leave out the rest."""
+        inputs = {"vectors": self._embeddings[ids], "rows": np.array([len(ids) if by_token else 1])}
+        return Logits(*self._session.run(None, inputs))

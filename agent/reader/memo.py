@@ -1,20 +1,19 @@
-"""Remembers each text's vector under the text's hash, so that no words stay behind when a case is deleted."""
+"""Remembers what was worked out from a text under its hash, so that no text stays behind when a case is deleted."""
 
 from collections.abc import Callable
+from typing import Generic, TypeVar
 
-from agent.reader.encoder import Floats
-
-_MOST_KNOWN = 8_192
+T = TypeVar("T")
 
 
-class Memo:
-    def __init__(self, embed: Callable[[str], Floats]) -> None:
-        self._embed = embed
-        self._known: dict[int, Floats] = {}
+class Memo(Generic[T]):
+    def __init__(self, work_out: Callable[[str], T], most: int) -> None:
+        self._work_out, self._most = work_out, most
+        self._known: dict[int, T] = {}
 
-    def __call__(self, text: str) -> Floats:
-        if (vector := self._known.get(hash(text))) is None:
-            if len(self._known) >= _MOST_KNOWN:
+    def __call__(self, text: str) -> T:
+        if (result := self._known.get(hash(text))) is None:
+            if len(self._known) >= self._most:
                 self._known.clear()
-            vector = self._known[hash(text)] = self._embed(text)
-        return vector
+            result = self._known[hash(text)] = self._work_out(text)
+        return result

@@ -33,7 +33,7 @@ class Reader:
         self,
         vocabulary: Vocabulary,
         embeddings: Embeddings,
-        encode: Callable[[Sequence[Sequence[int]]], list[Logits]],
+        encode: Callable[[Sequence[Sequence[int]], bool], list[Logits]],
         thresholds: Thresholds,
     ) -> None:
         self._vocabulary, self._encode, self._thresholds = vocabulary, encode, thresholds
@@ -68,7 +68,7 @@ class Reader:
         if not second:
             return []
         inputs = [self._vocabulary.frame(self._vocabulary.ids(question)[-_QUESTION:], second) for question in questions]
-        pooled = [logits.tokens[-len(second) - 1 : -1].mean(axis=0) for logits in self._encode(inputs)]
+        pooled = [logits.tokens[-len(second) - 1 : -1].mean(axis=0) for logits in self._encode(inputs, True)]
         return _passing([odds(logits, "volunteers")["yes"] for logits in pooled], self._thresholds.volunteers)
 
     def same_as(self, question: str, others: Sequence[str]) -> int | None:
@@ -101,7 +101,7 @@ class Reader:
 
     def route(self, question: str) -> Route:
         """Whether the world can settle a question, or only the person."""
-        [logits] = self._encode([self._vocabulary.frame(self._vocabulary.ids(question)[:_STATEMENT])])
+        [logits] = self._encode([self._vocabulary.frame(self._vocabulary.ids(question)[:_STATEMENT])], False)
         return cast(Route, likeliest(odds(logits.whole, "route")))
 
     def faithful(self, said: str, sentence: str) -> bool:
@@ -109,7 +109,7 @@ class Reader:
         first, second = self._vocabulary.ids(said), self._vocabulary.ids(sentence)
         if not first or not second or len(first) + len(second) > 2 * _STATEMENT:
             return False  # Neither is cut to fit, since the words left unread might be the qualifier.
-        [logits] = self._encode([self._vocabulary.frame(first, second)])
+        [logits] = self._encode([self._vocabulary.frame(first, second)], False)
         return odds(logits.whole, "fidelity")["faithful"] >= self._thresholds.faithful
 
     def stance(self, question: str | None, statement: str) -> Stance:
@@ -172,13 +172,14 @@ class Reader:
     def _judge(self, head: str, pairs: Iterable[tuple[str, str]]) -> list[Odds]:
         ids = self._vocabulary.ids
         inputs = [self._vocabulary.frame(ids(first)[:_STATEMENT], ids(second)[:_STATEMENT]) for first, second in pairs]
-        return [odds(logits.whole, head) for logits in self._encode(inputs)]
+        return [odds(logits.whole, head) for logits in self._encode(inputs, False)]
 
     def _windowed(self, first: Sequence[int], message: Sequence[int]) -> tuple[Floats, Floats]:
         """Logits for each of the message's tokens, and for the message as a whole."""
         step = _WINDOW - 2 * _MARGIN
         starts = range(0, max(1, len(message) - 2 * _MARGIN), step)
-        windows = self._encode([self._vocabulary.frame(first, message[start : start + _WINDOW]) for start in starts])
+        inputs = [self._vocabulary.frame(first, message[start : start + _WINDOW]) for start in starts]
+        windows = self._encode(inputs, True)
         kept = [
             window.tokens[len(first) + 2 : -1][_MARGIN if start else 0 : None if start == starts[-1] else -_MARGIN]
             for start, window in zip(starts, windows, strict=True)

@@ -13,7 +13,7 @@ from agent.reader.memo import Memo
 
 MODEL = Path(__file__).parent / "minilm"
 WIDTH = 384
-_FEW = 8
+_FEW, _MOST_KNOWN = 8, 512
 _LOADING = threading.Lock()
 _MOST_TOKENS, _MOST_CHARACTERS = 192, 2_000
 
@@ -22,7 +22,7 @@ class Sentences:
     def __init__(self) -> None:
         self._tokenizer = Tokenizer.from_file(str(MODEL / "tokenizer.json")).compile()
         self._session = open_session(MODEL / "encoder.onnx")
-        self._vector = Memo(self._embed)
+        self._vector = Memo(self._embed, _MOST_KNOWN)
 
     @staticmethod
     def shared() -> "Sentences":

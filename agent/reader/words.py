@@ -3,12 +3,12 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import TYPE_CHECKING
 
-if (
-    TYPE_CHECKING
-):  # Training runs on the older tokenizers that transformers pins, which encodes alike without this class.
+from agent.reader.memo import Memo
+
+# Training runs on the older tokenizers that transformers pins, which encodes alike without this class.
+if TYPE_CHECKING:
     from tokenizers import CompiledTokenizer
 
 # An opening answers no question, yet reads differently from a remark made later, so it has a cue of its own.
@@ -18,6 +18,7 @@ LINE_BREAK = "|"
 # Unspaced scripts and pasted junk are taken in pieces, so that no word outgrows a window.
 _WORD = re.compile(r"\S{1,32}")
 _MOST_TOKENS_A_WORD = 24
+_MOST_KNOWN = 20_000
 _PLAIN_QUOTES = str.maketrans("‘’“”", "''\"\"")
 
 
@@ -34,7 +35,7 @@ class Vocabulary:
     def __init__(self, tokenizer: "CompiledTokenizer") -> None:
         self._tokenizer = tokenizer
         self._first, self._separator, self._unknown = tokenizer.encode("[CLS][SEP][UNK]", add_special_tokens=False).ids
-        self._word_ids = lru_cache(maxsize=50_000)(self._encode)
+        self._word_ids = Memo(self._encode, _MOST_KNOWN)
 
     def words(self, text: str) -> list[Word]:
         words: list[Word] = []

@@ -12,9 +12,9 @@ from agent.files.limits import without_pages
 from agent.library import load_policy
 from agent.models import Model, open_model
 from agent.reader import Reader
+from agent.reader.remembering import remembering
 from agent.scripts.format import Script, Turn
 from agent.scripts.recording import RecordedRun, RecordedTurn, RecordingModel, ReplayedModel, Tape
-from agent.scripts.remembering import remembering
 from agent.scripts.results import Counts, Played
 from agent.scripts.supplied import SuppliedModel
 from agent.service import LOCAL_USER, Conversations

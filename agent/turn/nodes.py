@@ -8,6 +8,7 @@ from functools import partial
 from agent.guides import Guides
 from agent.models import parse_reply
 from agent.turn import narrow, prompts
+from agent.turn.ahead import reading_ahead
 from agent.turn.caller import Caller
 from engine import actions, behaviours, outcome, prose, requests, update
 from engine.assessment import Assessment, assess
@@ -65,7 +66,8 @@ async def _interpret(turn: Turn, stage: str, *, opening: bool) -> None:
         return
     if turn.caller.works_in("full"):
         request = await to_thread(prompts.interpret, draft)
-        turn.suggestion = await turn.caller.call(stage, request, partial(parse_reply, Suggestion))
+        async with reading_ahead(draft):
+            turn.suggestion = await turn.caller.call(stage, request, partial(parse_reply, Suggestion))
     if turn.suggestion:
         draft.reading = jointly_read(draft.reading, turn.suggestion)
         turn.proposal = proposal_from(turn.suggestion, draft)

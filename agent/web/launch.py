@@ -1,6 +1,7 @@
 """Starts and stops the server."""
 
 import errno
+import gc
 import socket
 import threading
 import webbrowser
@@ -38,6 +39,8 @@ def serve(settings: Settings, host: str, port: int, open_browser: bool) -> None:
 
             app = create_app(settings, turns, ModelChoice(service, settings))
         keep_words_out_of_logs()
+        # What has been imported stays, and a full collection would hold every turn up while it walked through it.
+        gc.freeze()
         address = f"[{host}]" if ":" in host else host
         link = f"http://{address}:{listener.getsockname()[1]}"
         if not settings.is_team:

@@ -2,7 +2,6 @@
 
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
 from itertools import cycle
 from typing import TypeVar
 
@@ -19,6 +18,7 @@ from evals.fidelity.measures import Measure, Outcome
 from evals.fidelity.progress import counted
 from evals.fidelity.reckless import CLAIMS, reckless_model
 from evals.fidelity.rows import Rows, commitment_of, moves_of
+from evals.reader.evaluate import remembering
 from evals.reader.examples import Message, Pair
 
 Row = TypeVar("Row", Message, Pair)
@@ -135,8 +135,7 @@ def remembering_reader() -> Reader:
     Whole batches are the key, so that every result is the very one that the product would compute.
     """
     vocabulary, embeddings, encoder = load_parts(MODEL)
-    encode = cache(encoder.__call__)
-    return Reader(vocabulary, embeddings, lambda inputs: encode(tuple(map(tuple, inputs))), Thresholds())
+    return Reader(vocabulary, embeddings, remembering(encoder), Thresholds())
 
 
 async def play(service: Conversations, rows: Rows) -> list[Outcome]:

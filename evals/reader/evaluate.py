@@ -4,6 +4,7 @@ import argparse
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from random import Random
 from typing import NamedTuple, get_args
@@ -19,7 +20,7 @@ from engine.vocabulary import Firmness
 from evals.reader.circa import read_circa
 from evals.reader.examples import Message, Pair, TaggedSpan, read_split
 
-Encode = Callable[[Sequence[Sequence[int]]], list[Logits]]
+Encode = Callable[[Sequence[Sequence[int]], bool], list[Logits]]
 CLOSING = ("firm", "conditional")
 SIDES = ("favours", "counts_against")
 DESTRUCTIVE = ("undo", "not_relevant", "restore", "reopen")
@@ -198,14 +199,8 @@ def table(results: Sequence[Outcome]) -> str:
 
 def remembering(encode: Encode) -> Encode:
     """Thresholds do not change the logits, so a sweep runs the network once."""
-    seen: dict[tuple[int, ...], Logits] = {}
-
-    def remembered(inputs: Sequence[Sequence[int]]) -> list[Logits]:
-        fresh = [tuple(ids) for ids in inputs if tuple(ids) not in seen]
-        seen.update(zip(fresh, encode(fresh), strict=True))
-        return [seen[tuple(ids)] for ids in inputs]
-
-    return remembered
+    once = cache(encode)
+    return lambda inputs, by_token: once(tuple(map(tuple, inputs)), by_token)
 
 
 def main() -> None:

@@ -81,16 +81,13 @@ class Deberta(nn.Module):
         self.layers[:FROZEN_LAYERS].requires_grad_(False)
 
     def forward(self, ids: Tensor) -> Tensor:
-        return self.encode(functional.embedding(ids, self.tokens), ids == 0)
+        return self._encode(functional.embedding(ids, self.tokens), ids == 0)
 
     def _near(self, projection: nn.Module, distances: Tensor, length: int) -> Tensor:
         window = slice(LONGEST + 1 - length, LONGEST + 1 + length)
-        if torch.onnx.is_in_onnx_export():
-            # The whole table is a constant, which ONNX Runtime works out once as it loads.
-            return _by_head(projection(distances[None])).transpose(2, 3)[..., window]
         return _by_head(projection(distances[None, window])).transpose(2, 3)
 
-    def encode(self, states: Tensor, padding: Tensor) -> Tensor:
+    def _encode(self, states: Tensor, padding: Tensor) -> Tensor:
         length, hidden = states.shape[1], padding[:, None, None, :].float() * -1e4
         for index, layer in enumerate(self.layers):
             noisy = self.training and index >= FROZEN_LAYERS
@@ -140,7 +137,5 @@ class Network(nn.Module):
                     self.whole_head.weight[column] += 0.5 * backbone.inference_rows[row]
 
     def forward(self, ids: Tensor) -> tuple[Tensor, Tensor]:
-        return self.heads(self.backbone(ids))
-
-    def heads(self, states: Tensor) -> tuple[Tensor, Tensor]:
+        states = self.backbone(ids)
         return self.token_head(states), self.whole_head(functional.gelu(self.backbone.pooler(states[:, 0])))

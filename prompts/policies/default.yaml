@@ -38,7 +38,7 @@ rules:
     when:
       changes: [criterion, explanation, claim_moved, weighed, firmed_up]
       turns_since_acknowledge: {at_least: 1}
-    unless: {last_behaviour: [acknowledge], changes: [lean, doubt]}
+    unless: {last_behaviour: [acknowledge], changes: [lean, tipping_point, doubt]}
   - name: news_after_the_end
     behaviour: acknowledge
     when: {changes: [evidence], status: [resolution_achieved, evidence_limit_reached]}
@@ -46,5 +46,6 @@ rules:
   - name: long_since_a_summary
     behaviour: summarise
     when: {turns_since_summary: {at_least: 7}, changes: [answered, tentative]}
+    unless: {changes: [lean, tipping_point, doubt]}
   - name: default
     behaviour: continue

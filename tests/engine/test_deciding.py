@@ -5,6 +5,7 @@ from datetime import date
 
 import pytest
 
+from agent.dates import Dates
 from engine.agenda import next_due, tipping_points, to_find_out
 from engine.decision import decision_record
 from engine.table import table
@@ -297,3 +298,42 @@ def test_a_point_for_an_option_is_acknowledged_as_our_reading(job):
     turn = job.say("The bank's pension is good, I think. {hedged fact}")
     assert turn.behaviour == "acknowledge"
     assert "I read that as a point for “stay at the bank”" in turn.reply and "(a guess)" in turn.reply
+
+
+def test_an_option_that_is_named_again_in_other_words_is_not_added(blank):
+    blank.reader.same = {("take over the band", "say yes"), ("take over the band", "stay")}
+    blank.start("I could [say yes]. {firm option} Do I [take over the band] or [stay]? {firm choice}")
+    assert [option.label for option in blank.case.options()] == ["take over the band", "stay"]
+    blank.say("Or I could [share the job]. {hedged option}")
+    assert len(blank.case.options()) == 3
+
+
+def test_advice_does_not_call_a_lean_firm(job):
+    job.reader.sides = {("take the offer", "pays more"): "favours"}
+    job.say("It pays more. {firm fact}")
+    job.say("I'm tempted by it. {lean hedged option}")
+    reply = job.say("What should I do? {ask_advice}").reply
+    assert reply.index("It pays more") < reply.index("a guess or hearsay") < reply.index("Your own lean")
+
+
+def test_a_summary_that_is_due_waits_for_what_would_change_their_mind(job):
+    job.reader.stances = {"they run out": "tipping"}
+    for number in range(5):
+        job.answer(f"What about item {number}?", f"Item {number} is fine. {{firm fact}}")
+    job.say("I'm tempted by the offer. {lean hedged option}")
+    turn = job.say("If they run out of money. {conditional want}")
+    assert turn.assessment.turns_since_summary >= 6 and "tipping_point" in turn.assessment.changes
+    assert "they run out" in turn.question.text
+
+
+def test_only_a_puzzle_has_explanations(job):
+    turn = job.say("I'm bored because nothing changes. {firm cause}")
+    assert "nothing changes" in turn.understanding.text and "explain" not in turn.understanding.text
+
+
+@pytest.mark.parametrize(
+    ("words", "day"),
+    [("by the end of March", date(2027, 3, 31)), ("by 12 March", date(2027, 3, 12)), ("next month", date(2027, 2, 4))],
+)
+def test_a_month_with_no_day_runs_to_its_end(words, day):
+    assert Dates(TODAY).find(words) == day

@@ -1,4 +1,4 @@
-"""A suite's scripts share many sentences, and the reader always gives the same texts the same verdict."""
+"""The reader always gives the same texts the same verdict, so work that repeats itself need ask only once."""
 
 from collections.abc import Callable
 from copy import copy
@@ -22,5 +22,5 @@ class _Remembering:
 
 
 def remembering(judge: Judge) -> Judge:
-    """For one run only: a server must not hold a person's words in memory after their case is deleted."""
+    """For one turn, or one run of scripts: a server must not keep the words of a case that has been deleted."""
     return cast(Judge, _Remembering(judge))
