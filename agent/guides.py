@@ -15,16 +15,21 @@ from agent.reader.sentences import Sentences
 from agent.resources import PROMPTS
 from engine.draft import Draft
 from engine.library import Guide, GuideQuestion
+from engine.records import Finding
 from engine.structure import PATTERNS
 from engine.vocabulary import Pattern
 
 FOLDER = PROMPTS / "situations"
 INDEX = FOLDER / "index.npz"
-# A guide is used unasked at any of these scores, given that lead over the next. Set on held-out examples.
-CLEAR = ((0.45, 0.04), (0.55, 0.025), (0.65, 0.0))
-WORTH_OFFERING, MOST_OFFERED = 0.4, 3
-_NEAREST_EXAMPLE = 0.35
+# Cosines, set on the dev dossiers. A fit needs one of these scores, with that lead over the next guide.
+CLEAR = ((0.55, 0.035), (0.47, 0.05))
+FAIR = ((0.55, 0.0), (0.47, 0.02), (0.4, 0.05))
+WORTH_OFFERING, MOST_OFFERED, CLOSE_BEHIND = 0.35, 3, 0.05
+# The lead by which a puzzle's guide overrules the reader's view that an opening is a decision, or the other way round.
+OVERRULES = 0.1
 LAST_TURN_TO_FIND_ONE = 3
+MOST_WORRIES = 12
+_OF_ONE_MATTER: tuple[Pattern, ...] = ("decision", "diagnosis")
 
 
 def parse_guide(block: str) -> Guide:
@@ -54,12 +59,15 @@ class Match:
     score: float
 
 
-def clear_fit(matches: Sequence[Match]) -> Guide | None:
+def fit(matches: Sequence[Match], standard: Sequence[tuple[float, float]]) -> Guide | None:
     best, second = (*(match.score for match in matches[:2]), 0.0, 0.0)[:2]
-    return matches[0].guide if any(best >= score and best - second >= lead for score, lead in CLEAR) else None
+    return matches[0].guide if any(best >= score and best - second >= lead for score, lead in standard) else None
 
 
 def worth_offering(matches: Sequence[Match]) -> tuple[Guide, ...]:
+    """The nearest, or if one is being used, its close rivals."""
+    if fit(matches, FAIR):
+        return tuple(m.guide for m in matches[1:MOST_OFFERED] if matches[0].score - m.score < CLOSE_BEHIND)
     return tuple(match.guide for match in matches[:MOST_OFFERED] if match.score >= WORTH_OFFERING)
 
 
@@ -82,7 +90,10 @@ class Guides:
         case, text = draft.before, draft.source.text
         if draft.reading.opening:
             pattern = PATTERNS.get(draft.reading.opening)
-            return self.ranked(text, [pattern]) if pattern else []
+            if pattern not in _OF_ONE_MATTER:
+                return []
+            either, own = self.ranked(text, _OF_ONE_MATTER), self.ranked(text, [pattern])
+            return either if fit([*either[:1], *own[:1]], [(CLEAR[0][0], OVERRULES)]) else own
         stated = any(span.firmness not in (None, "unsure") for span in draft.spans)
         if case.frame.guide or case.frame.pattern is None or case.turn > LAST_TURN_TO_FIND_ONE or not stated:
             return []
@@ -92,7 +103,17 @@ class Guides:
         if draft.asked is None or draft.asked.angle != "most_pressing":
             return []
         worry = [said[index] for index in draft.judge.relevant([text], said, 1)]
-        return self.ranked(" ".join([*worry, text]), ["decision", "diagnosis"])
+        return self.ranked(" ".join([*worry, text]), _OF_ONE_MATTER)
+
+    def first_worry(self, draft: Draft) -> tuple[Finding, Guide] | None:
+        """For someone who has twice been unable to put one first: the earliest worry that a guide fits."""
+        asked, case = draft.asked, draft.before
+        unable = draft.intent == "answer" and all(span.firmness in (None, "unsure") for span in draft.spans)
+        if asked and asked.angle == "most_pressing" and asked.misses and unable and not case.frame.guide:
+            for worry in [f for f in case.eligible_findings() if f.target_id != asked.id][:MOST_WORRIES]:
+                if guide := fit(self.ranked(worry.proposition, _OF_ONE_MATTER), FAIR):
+                    return worry, guide
+        return None
 
     def reranked(self, matches: Sequence[Match], gist: str) -> list[Match]:
         """With a line that states the situation in general terms, which counts as much as their own words."""
@@ -101,46 +122,31 @@ class Guides:
         return sorted(averaged, key=lambda match: -match.score)
 
     def ranked(self, text: str, patterns: Sequence[Pattern]) -> list[Match]:
-        """A guide's score mixes the cosine of its nearest example with that of their centre."""
+        """By the cosine of the text with the centre of each guide's examples."""
         [vector] = Sentences.shared().vectors([text])
-        examples, starts, centres = self._vectors
-        scores = _NEAREST_EXAMPLE * np.maximum.reduceat(examples @ vector, starts) + (1 - _NEAREST_EXAMPLE) * (
-            centres @ vector
-        )
+        scores = self._centres @ vector
         order = np.argsort(-scores, kind="stable")
         return [Match(self.all[i], float(scores[i])) for i in order if self.all[i].pattern in patterns]
 
     @cached_property
-    def _vectors(self) -> tuple[Floats, list[int], Floats]:
-        examples = self._indexed().astype(np.float32)
-        examples /= np.linalg.norm(examples, axis=1, keepdims=True)
-        starts = np.cumsum([0, *(len(guide.openings) + 1 for guide in self.all[:-1])]).tolist()
-        centres = np.add.reduceat(examples, starts)
-        return examples, starts, centres / np.linalg.norm(centres, axis=1, keepdims=True)
-
-    def _examples(self) -> list[str]:
-        return [text for guide in self.all for text in (guide.description, *guide.openings)]
-
-    def _indexed(self) -> Floats:
-        """The index only saves time: a text that it lacks is embedded here."""
+    def _centres(self) -> Floats:
+        """The index only saves time: a guide that it lacks is embedded here."""
         with np.load(INDEX) as index:
             known = dict(zip(index["keys"].tolist(), index["vectors"], strict=True))
-        vectors = (known.get(_key(text)) for text in self._examples())
-        pairs = zip(vectors, self._examples(), strict=True)
-        return np.stack([_in_8_bits(text) if vector is None else vector for vector, text in pairs])
+        return np.stack([known[key(g)] if key(g) in known else _centre(g) for g in self.all], dtype=np.float32)
 
     def write_index(self) -> None:
-        np.savez_compressed(INDEX, keys=np.array(list(map(_key, self._examples()))), vectors=self._indexed())
+        centres = np.stack(list(map(_centre, self.all))).astype(np.float16)
+        np.savez_compressed(INDEX, keys=np.array(list(map(key, self.all))), vectors=centres)
 
 
-def _key(text: str) -> int:
-    return int.from_bytes(hashlib.sha256(text.encode()).digest()[:7])
+def key(guide: Guide) -> int:
+    return int.from_bytes(hashlib.sha256("\n".join(guide.examples).encode()).digest()[:7])
 
 
-def _in_8_bits(text: str) -> Floats:
-    [vector] = Sentences.shared().vectors([text])
-    steps: Floats = np.round(127 * vector / np.abs(vector).max()).astype(np.int8)
-    return steps
+def _centre(guide: Guide) -> Floats:
+    total: Floats = Sentences.shared().vectors(guide.examples).sum(axis=0)
+    return total / np.linalg.norm(total)
 
 
 if __name__ == "__main__":

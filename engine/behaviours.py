@@ -72,6 +72,8 @@ def notice(draft: Draft) -> str:
     if draft.asked and draft.asked.angle == "review_date" and draft.answer:
         dated = any(isinstance(op, ops.SetReview) for op in draft.accepted)
         told += [] if dated else [say(draft, "no_date")]
+    if draft.worry:
+        told.append(say(draft, "starting_with", quote=quoted(draft.worry.proposition)))
     return joined(*told[:2], by="\n\n")
 
 
@@ -107,16 +109,13 @@ def carry_on(draft: Draft, lead: str | None = None) -> Reply:
 
 
 def guide_buttons(draft: Draft) -> tuple[Choice, ...]:
-    """A guide that was picked for them can be turned down. If none clearly fitted, they may pick."""
-    if draft.guide and draft.is_message:
-        return (Choice(label=say(draft, "button_no_guide"), step=Do(do="guide")),)
-    offered = draft.near_guides if draft.case.frame.guide is None and draft.case.frame.pattern else ()
-    labels = [
-        say(draft, "button_guide", about=guide.description[0].lower() + guide.description[1:]) for guide in offered
-    ]
-    return tuple(
-        Choice(label=label, step=Do(do="guide", target=g.id)) for label, g in zip(labels, offered, strict=True)
-    )
+    """A guide that was picked for them can be turned down, or changed for a close rival. If none fitted, they may pick."""
+    frame, picked = draft.case.frame, draft.guide is not None and draft.is_message
+    choices = []
+    for guide in draft.near_guides if frame.pattern and (picked or frame.guide is None) else ():
+        label = say(draft, "button_guide", about=guide.description[0].lower() + guide.description[1:])
+        choices.append(Choice(label=label, step=Do(do="guide", target=guide.id)))
+    return (*choices, *([Choice(label=say(draft, "button_no_guide"), step=Do(do="guide"))] if picked else []))
 
 
 def plan_button(draft: Draft) -> tuple[Choice, ...]:

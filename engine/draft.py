@@ -47,6 +47,8 @@ class Draft:
     reading: Reading | None = None
     guide: Guide | None = None
     """The situation guide that this message was found to fit, or that the person picked."""
+    worry: Finding | None = None
+    """The one of several that the guide was picked for, when the person could not put one first."""
     near_guides: tuple[Guide, ...] = ()
     earlier: Case | None = None
     """The state that Undo returns to, when the step asks for it."""

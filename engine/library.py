@@ -57,6 +57,10 @@ class Guide(Frozen):
     openings: tuple[str, ...]
     questions: tuple[GuideQuestion, ...]
 
+    @property
+    def examples(self) -> tuple[str, ...]:
+        return self.description, *self.openings
+
 
 class Library(Frozen):
     plans: dict[Pattern, Plan]

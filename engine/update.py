@@ -118,7 +118,9 @@ def _record_message(draft: Draft, operations: list[Operation]) -> list[Operation
     submit(draft, sorted([*labels, *unlabelled], key=lambda op: op.span))
 
     named = [op for op in operations if isinstance(op, ops.AddOption)]
-    submit(draft, named if labels else [*named, *structure.options(draft)])
+    submit(draft, named)
+    if not labels:
+        submit(draft, structure.options(draft))
     submit(draft, structure.situation(draft))
     submit(draft, structure.guided(draft))
     links = [op for op in operations if isinstance(op, ops.LinkAnswer)]

@@ -5,6 +5,7 @@ welcome:
 opened_decision: ["Let's work through it, one question at a time."]
 opened_diagnosis: ["Let's pin down what's happening before settling on why."]
 opened_prioritisation: ["That's a lot to carry at once, so let's take one thing at a time."]
+starting_with: ["Let's start with one of them, and you can turn to another whenever you like: {quote}"]
 opened_None: [""]
 
 heard_firm: ["Got it.", "That's clear.", "Understood.", "", "Thanks, that helps."]

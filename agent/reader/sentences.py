@@ -1,4 +1,4 @@
-"""Sentence vectors from all-MiniLM-L6-v2, for finding a situation's guide and a file's relevant passages."""
+"""Sentence vectors from a tuned all-MiniLM-L6-v2, for finding a situation's guide and a file's relevant passages."""
 
 import threading
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ MODEL = Path(__file__).parent / "minilm"
 WIDTH = 384
 _FEW, _MOST_KNOWN = 8, 512
 _LOADING = threading.Lock()
-_MOST_TOKENS, _MOST_CHARACTERS = 192, 2_000
+MOST_TOKENS, _MOST_CHARACTERS = 192, 2_000
 
 
 class Sentences:
@@ -38,10 +38,9 @@ class Sentences:
 
     def _embed(self, text: str) -> Floats:
         *start, end = self._tokenizer.encode(text[:_MOST_CHARACTERS]).ids
-        ids = np.array([[*start[:_MOST_TOKENS], end]], dtype=np.int64)
-        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        mean: Floats = self._session.run(None, inputs)[0][0].mean(axis=0)
-        return mean / np.linalg.norm(mean)
+        ids = np.array([[*start[:MOST_TOKENS], end]], dtype=np.int64)
+        vector: Floats = self._session.run(None, {"ids": ids})[0][0].copy()
+        return vector
 
 
 @cache

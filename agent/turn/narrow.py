@@ -4,7 +4,7 @@ from asyncio import to_thread
 from functools import partial
 
 from agent.errors import ModelError
-from agent.guides import Guides, clear_fit, worth_offering
+from agent.guides import CLEAR, FAIR, WORTH_OFFERING, Guides, fit, worth_offering
 from agent.turn import prompts
 from agent.turn.caller import Caller
 from engine import update
@@ -24,12 +24,17 @@ def _free(caller: Caller) -> bool:
 async def find_guide(draft: Draft, caller: Caller, guides: Guides, stage: str) -> None:
     """When an opening's details point to several guides, the model's one-line gist of it breaks the tie."""
     assert draft.source and draft.reading
+    if chosen := await to_thread(guides.first_worry, draft):
+        draft.worry, draft.guide = chosen
+        return
     matches = await to_thread(guides.matches, draft)
-    stem = _GIST_STEMS.get(draft.reading.opening or "")
-    if stem and worth_offering(matches) and not clear_fit(matches) and _free(caller):
+    stem = _GIST_STEMS.get(matches[0].guide.pattern) if matches and draft.is_opening else None
+    if stem and matches[0].score >= WORTH_OFFERING and not fit(matches, CLEAR) and _free(caller):
         gist = await caller.call(stage, prompts.gist(draft.source.text, stem), partial(_continued, stem))
         matches = await to_thread(guides.reranked, matches, gist) if gist else matches
-    draft.guide, draft.near_guides = clear_fit(matches), worth_offering(matches)
+    draft.guide, draft.near_guides = fit(matches, FAIR), worth_offering(matches)
+    if draft.guide and draft.is_opening:
+        draft.reading = draft.reading.model_copy(update={"opening": draft.guide.pattern})
 
 
 async def followed_up(draft: Draft, caller: Caller, reply: Reply) -> Reply:

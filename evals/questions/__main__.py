@@ -27,7 +27,8 @@ PARTNERS = ("embedded", "none", "plain")
 
 
 async def play_all(name: str, dossiers: list[Dossier]) -> dict[str, list[Exchange]]:
-    numbered = counted(name, list(enumerate(dossiers)))
+    # The plain chat takes half a minute a dossier, so it plays every second one.
+    numbered = counted(name, list(enumerate(dossiers[:: 2 if name == "plain" else 1])))
     if name == "plain":
         async with serving(embedded_weights(), CONTEXT) as server:
             return {d.id: await play(plain(PlainChat(server)), d, number) for number, d in numbered}

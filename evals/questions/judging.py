@@ -33,11 +33,15 @@ def _pair(played: Played, dossier: str) -> tuple[str, list[str]]:
     return name, [OURS, RIVAL][:: 1 if int(name, 16) % 2 else -1]
 
 
+def _shared(played: Played, dossiers: list[Dossier]) -> list[Dossier]:
+    return [d for d in dossiers if all(d.id in played.get(partner, ()) for partner in (OURS, RIVAL))]
+
+
 def question_sheet(played: Played, dossiers: list[Dossier], judged: dict[str, dict]) -> Iterator[str]:
     """Every partner's questions are pooled, and sorted by a hash."""
     for dossier in dossiers:
         asked = {
-            key(dossier.id, e.question): e.question for by in played.values() for e in by[dossier.id] if e.question
+            key(dossier.id, e.question): e.question for by in played.values() for e in by.get(dossier.id, ()) if e.question
         }
         if waiting := sorted(asked.keys() - judged.keys()):
             yield f"\nOPENING: {dossier.opening}"
@@ -48,7 +52,7 @@ def question_sheet(played: Played, dossiers: list[Dossier], judged: dict[str, di
 
 
 def preference_sheet(played: Played, dossiers: list[Dossier], judged: dict[str, dict]) -> Iterator[str]:
-    for dossier in dossiers if {OURS, RIVAL} <= played.keys() else ():
+    for dossier in _shared(played, dossiers):
         name, order = _pair(played, dossier.id)
         if name not in judged:
             for letter, partner in zip("AB", order, strict=True):
@@ -56,11 +60,13 @@ def preference_sheet(played: Played, dossiers: list[Dossier], judged: dict[str, 
 
 
 def report(played: Played, dossiers: list[Dossier], judged: dict[str, dict]) -> Iterator[str]:
-    hidden = sum(len(dossier.cruxes) for dossier in dossiers)
+    shared = _shared(played, dossiers)
+    alike = {f"{OURS}, on the {RIVAL} chat's dossiers": {d.id: played[OURS][d.id] for d in shared}} if shared else {}
     yield "| Partner | Cruxes uncovered | Questions about their situation | Asked twice | The person's matcher agrees |"
     yield "|---|---|---|---|---|"
-    for partner, by in played.items():
-        asked = [(d.id, e, judged.get(key(d.id, e.question))) for d in dossiers for e in by[d.id] if e.question]
+    for partner, by in (played | alike).items():
+        hidden = sum(len(dossier.cruxes) for dossier in dossiers if dossier.id in by)
+        asked = [(name, e, judged.get(key(name, e.question))) for name in by for e in by[name] if e.question]
         if unjudged := sum(verdict is None for *_, verdict in asked):
             yield f"| {partner} | {unjudged} questions are not judged yet | | | |"
             continue
@@ -70,7 +76,7 @@ def report(played: Played, dossiers: list[Dossier], judged: dict[str, dict]) -> 
         agreed = sum(e.matched in v["cruxes"] if e.matched is not None else not v["cruxes"] for _, e, v in asked)
         cells = (partner, share(found, hidden), share(specific, len(asked)), repeats, f"{agreed / len(asked):.0%}")
         yield f"| {' | '.join(map(str, cells))} |"
-    pairs = [_pair(played, dossier.id) for dossier in dossiers] if {OURS, RIVAL} <= played.keys() else []
+    pairs = [_pair(played, dossier.id) for dossier in shared]
     if pairs and all(name in judged for name, _ in pairs):
         won = sum(order["AB".index(judged[name]["better"])] == OURS for name, order in pairs)
         yield f"\nPreferred to the plain chat: {share(won, len(pairs))}"

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from agent.errors import BadSetting
-from agent.guides import INDEX, Guides, _key, parse_guide
+from agent.guides import INDEX, Guides, key, parse_guide
 from agent.library import load_library
+from engine.selection import open_questions
 
 
 def test_every_guide_is_well_formed_and_indexed():
@@ -16,7 +17,7 @@ def test_every_guide_is_well_formed_and_indexed():
         for question in guide.questions:
             assert question.covers in (None, *angles), guide.id
             assert question.text.count("?") == 1 and question.text.endswith("?"), question.text
-    assert set(np.load(INDEX)["keys"].tolist()) == set(map(_key, guides._examples())), "Run python -m agent.guides"
+    assert set(np.load(INDEX)["keys"].tolist()) == set(map(key, guides.all)), "Run python -m agent.guides"
 
 
 def test_a_malformed_guide_is_named():
@@ -56,3 +57,24 @@ def test_when_no_guide_clearly_fits_they_can_pick_one_and_keep_what_they_said(co
     assert conversation.case.questions[turn.question.id].guide == "biz_second_site"
     assert first.id in conversation.case.questions
     assert [refusal.code for refusal in conversation.do("guide", "no_such_guide").refusals] == ["no_target"]
+
+
+def test_a_guide_s_question_that_they_cannot_answer_comes_back_after_the_others_with_a_way_in(conversation):
+    turn = conversation.start("Should I repair my old car or replace it?")
+    hard = next(q for q in conversation.case.questions.values() if q.guide and q.route == "user")
+    conversation.do("focus", hard.id)
+    turn = conversation.say("I honestly don't know.")
+    assert turn.behaviour == "continue" and turn.question.id != hard.id
+    waiting = open_questions(conversation.case)[-1]
+    assert waiting.id == hard.id and waiting.wording == f"{hard.help} {hard.text}"
+
+
+def test_when_they_cannot_put_one_worry_first_it_starts_with_one_and_says_so(conversation):
+    conversation.start(
+        "Everything is happening at once. My car failed its test and I don't know whether to fix it or replace it. "
+        "My sister isn't speaking to me. The landlord wants more rent. And my back hurts."
+    )
+    conversation.say("I don't know.")
+    turn = conversation.say("No idea, sorry.")
+    assert conversation.case.frame.guide == "home_old_car_fix_or_change"
+    assert "Let's start with" in turn.reply and "My car failed its test" in turn.reply
