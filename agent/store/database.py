@@ -40,7 +40,8 @@ class Database:
             event.listen(self.engine, "connect", _configure_sqlite)
         try:
             self._migrate()
-            self._outside_a_transaction("PRAGMA journal_mode=WAL")
+            if self._is_sqlite:
+                self._use_a_write_ahead_log()
         except StoreError:
             self.close()
             raise
@@ -59,18 +60,10 @@ class Database:
             raise StoreError("Every connection to the database is busy. Try again in a moment.") from error
 
     def forget_deleted(self) -> None:
-        """Clear deleted rows out of the files: at once on SQLite, and shortly on PostgreSQL."""
-        if self._is_sqlite:
-            self.scrub()
-        else:
-            self._scrubber.soon()
+        self._scrubber.after_a_deletion()
 
     def scrub(self) -> None:
-        if self._is_sqlite:
-            # Deleted rows linger in the write-ahead log until it is emptied.
-            self._outside_a_transaction("PRAGMA wal_checkpoint(TRUNCATE)")
-        else:
-            self._scrubber.now()
+        self._scrubber.now()
 
     def close(self) -> None:
         self._scrubber.catch_up()
@@ -104,13 +97,13 @@ class Database:
             except CommandError as error:
                 raise StoreError("The database is from a newer version, and was left untouched. Upgrade.") from error
 
-    def _outside_a_transaction(self, pragma: str) -> None:
-        if self._is_sqlite:
-            try:
-                with closing(self.engine.raw_connection()) as connection:
-                    connection.cursor().execute(pragma)
-            except sqlite3.Error as error:
-                raise _unusable(error) from error
+    def _use_a_write_ahead_log(self) -> None:
+        try:
+            # This cannot be set inside a transaction.
+            with closing(self.engine.raw_connection()) as connection:
+                connection.cursor().execute("PRAGMA journal_mode=WAL")
+        except sqlite3.Error as error:
+            raise _unusable(error) from error
 
 
 def _engine(url: str) -> Engine:

@@ -1,10 +1,11 @@
 """One contract for every database, and what is particular to SQLite's files."""
 
+import sqlite3
 import stat
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from functools import reduce
 from pathlib import Path
 
@@ -229,6 +230,26 @@ def test_deletion_leaves_no_text_in_the_sqlite_files(tmp_path):
     assert b"Quillfeather" not in on_disk() and b"Marrowgate" in on_disk()
     assert {stat.S_IMODE(file.stat().st_mode) for file in tmp_path.glob("cases.db*")} == {0o600}
     store.database.close()
+
+
+def test_text_that_a_reader_held_back_is_reported_and_goes_once_it_has_left(tmp_path):
+    url = f"sqlite:///{tmp_path / 'cases.db'}?timeout=0.1"
+    store = Store(url)
+    opened(store, title="Quillfeather")
+
+    def on_disk():
+        return any(b"Quillfeather" in file.read_bytes() for file in tmp_path.glob("cases.db*"))
+
+    with closing(sqlite3.connect(tmp_path / "cases.db", isolation_level=None)) as backup:
+        backup.execute("BEGIN")
+        backup.execute("SELECT count(*) FROM cases").fetchall()
+        store.delete("ann", "c1")
+        with pytest.raises(StoreError, match="confidence cases scrub"):
+            store.database.scrub()
+        backup.execute("COMMIT")
+        assert on_disk()
+        store.database.close()
+        assert not on_disk()
 
 
 def test_a_file_that_is_no_database_is_refused_untouched(tmp_path):
