@@ -15,7 +15,7 @@ from chainlit.server import sio
 from chainlit.session import WebsocketSession, ws_sessions_id
 from chainlit.types import MessagePayload, Starter, ThreadDict
 
-from agent.errors import ConfidenceError, StoreError
+from agent.errors import ConfidenceError, NotFound, StoreError
 from agent.limits import check_step
 from agent.store import Exchange
 from agent.web.access import Visitor
@@ -182,20 +182,27 @@ class Chat:
         owner, case_id = tab.visitor.name, session.thread_id
         async with tab.in_order:
             working = self._turns.activity(owner, case_id).working
-            # The case may be deleted, or its opening not yet saved.
-            with suppress(ConfidenceError):
+            absent = False
+            try:
                 if not await self._door.still_signed_in(tab.visitor):
                     self._tabs.pop(session, None)
                     return await _emit(session, "reload", {})
-                tab.position = (await to_thread(self._store.positions, [case_id])).get(case_id)
+                position = (await to_thread(self._store.positions, [case_id])).get(case_id)
                 exchanges = await self._turns.service.exchanges(owner, case_id, max(tab.turn, 0))
                 for exchange in exchanges:
                     await _show(session, tab, exchange, latest=exchange is exchanges[-1])
+                tab.position = position
+            except NotFound:
+                # The case is deleted, or its opening is not yet saved.
+                absent, tab.position = True, None
+            except StoreError:
+                # The tab keeps its old position, so the next look at the store tries again.
+                pass
             await _emit(session, "task_start" if working else "task_end", {})
-            if tab.position:
-                return await _signal(session, caseId=case_id)
+            if tab.turn < 0:
+                return await _signal(session)
             # Chainlit leaves a deleted case on the page if it was still being resumed, or was deleted elsewhere.
-            return await (_signal(session, deleted=case_id) if tab.turn >= 0 else _signal(session))
+            return await (_signal(session, deleted=case_id) if absent else _signal(session, caseId=case_id))
 
 
 def _with_its_files(handler: _OnMessage) -> _OnMessage:

@@ -124,7 +124,7 @@ export function beforeSending(allow) {
 
 export function giveBack(words) {
   const box = document.getElementById("chat-input");
-  if (!box) return;
+  if (!box || !words) return;
   // React notices a value only if it is set through the browser's own setter.
   const { set } = Object.getOwnPropertyDescriptor(HTMLTextAreaElement.prototype, "value");
   set.call(box, box.value ? `${words}\n${box.value}` : words);

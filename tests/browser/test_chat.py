@@ -91,6 +91,15 @@ def test_a_refused_message_stays_in_the_box(person, words, reason):
         expect(person.workspace).to_be_visible()
 
 
+def test_a_refusal_with_no_words_to_give_back_leaves_the_box_as_it_is(person):
+    person.resume()
+    person.box.fill("Half a thought")
+    person.page.evaluate("postMessage({confidence: {refusal: 'Too fast.', words: ''}})")
+    expect(person.part("notice")).to_have_text("Too fast.")
+    person.page.evaluate("new Promise((done) => setTimeout(done, 100))")
+    expect(person.box).to_have_value("Half a thought")
+
+
 def test_a_case_can_be_renamed_and_really_deleted(person, server):
     person.resume(opening="Should we keep the zebra-striped shed?")
     page = person.page
