@@ -4,7 +4,7 @@ from fastapi import FastAPI
 
 from agent.api import cases, files
 from agent.api.bodies import Health
-from agent.api.gate import Authenticate, Service
+from agent.api.gate import NO_TELEMETRY, Authenticate, Service
 from agent.api.problems import NotReady, documented, report_problems
 from agent.errors import StoreError
 from agent.service import Conversations
@@ -15,10 +15,10 @@ def create_api(service: Conversations, authenticate: Authenticate) -> FastAPI:
     app = FastAPI(
         title="Confidence Engine",
         version="1",
-        # The stock pages load their scripts from a CDN, and telemetry would report validation errors with their input.
+        # The stock pages load their scripts from a CDN.
         docs_url=None,
         redoc_url=None,
-        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+        telemetry=NO_TELEMETRY,
         redirect_slashes=False,
         generate_unique_id_function=lambda route: route.name,
     )

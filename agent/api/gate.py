@@ -7,6 +7,7 @@ from fastapi import Depends, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.routing import APIRoute
 from fastapi.security import HTTPBearer
+from fastapi.telemetry import TelemetryConfig
 from starlette.exceptions import HTTPException
 from starlette.types import Message, Receive
 
@@ -15,6 +16,8 @@ from agent.errors import ConfidenceError, unexpected
 from agent.service import Conversations
 
 Authenticate = Callable[[Request], str | None]
+NO_TELEMETRY: TelemetryConfig = {"tracing": False, "metrics": False, "logs": False, "auto_configure": False}
+"""For every application here: FastAPI's telemetry would report validation errors with their input."""
 
 
 class GatedRoute(APIRoute):

@@ -13,7 +13,7 @@ from agent.errors import BadInput, ConfidenceError, Conflict, NotFound, StoreErr
 from agent.files.limits import LARGEST_FILE, megabytes
 from engine.vocabulary import Frozen
 
-LARGEST_BODY = 1_000_000
+LARGEST_BODY = 1024 * 1024
 
 
 class Unauthorised(ConfidenceError):
@@ -73,7 +73,7 @@ def report_problems(app: FastAPI) -> None:
 async def _ours(_: Request, error: ConfidenceError) -> JSONResponse:
     status = next((status for kind, status in _STATUS.items() if isinstance(error, kind)), 500)
     headers = {"WWW-Authenticate": "Bearer"} if status == 401 else None
-    return _response(status, error.code, error.message, headers=headers)
+    return error_response(status, error.code, error.message, headers=headers)
 
 
 async def _refused(request: Request, error: HTTPException) -> JSONResponse:
@@ -82,7 +82,8 @@ async def _refused(request: Request, error: HTTPException) -> JSONResponse:
         code, message = "too_large", error.detail
     elif error.status_code == 400 and request.headers.get("content-type", "").startswith("multipart/"):
         code, message = "bad_form", "The body is not a whole multipart form."
-    return _response(error.status_code, code, message, headers=_allowed(request) if error.status_code == 405 else None)
+    headers = _allowed(request) if error.status_code == 405 else None
+    return error_response(error.status_code, code, message, headers=headers)
 
 
 def _allowed(request: Request) -> dict[str, str]:
@@ -95,19 +96,19 @@ def _allowed(request: Request) -> dict[str, str]:
 async def _invalid(_: Request, error: RequestValidationError) -> JSONResponse:
     first = error.errors()[0]
     if first["type"] == "json_invalid":
-        return _response(400, *_FROM_THE_FRAMEWORK[400])
+        return error_response(400, *_FROM_THE_FRAMEWORK[400])
     if isinstance(error.body, bytes):
-        return _response(422, "invalid_request", "Send the body with 'Content-Type: application/json'.", "body")
+        return error_response(422, "invalid_request", "Send the body with 'Content-Type: application/json'.", "body")
     if first["type"] in ("extra_forbidden", "invalid_key"):
         message = "The body has a field that this route does not take. See /api/openapi.json."
-        return _response(422, "invalid_request", message, "body")
+        return error_response(422, "invalid_request", message, "body")
     place, *path = first["loc"]
     # Pydantic puts a step's kind in front of the path of its field.
     field = ".".join([place, *map(str, path[1:] if len(path) > 1 and path[0] in STEP_KINDS else path)])
-    return _response(422, "invalid_request", f"{field}: {first['msg']}.", field)
+    return error_response(422, "invalid_request", f"{field}: {first['msg']}.", field)
 
 
-def _response(
+def error_response(
     status: int, code: str, message: str, field: str | None = None, headers: Mapping[str, str] | None = None
 ) -> JSONResponse:
     problem = Problem(error=ProblemDetail(code=code, message=message, field=field))

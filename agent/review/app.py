@@ -8,6 +8,7 @@ from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
+from agent.api.gate import NO_TELEMETRY
 from agent.errors import ConfidenceError, Conflict, NotFound, StoreError
 from agent.review.pages import router
 from agent.review.policies import offered_policies
@@ -24,11 +25,7 @@ def create_review(
     is_reviewer: Callable[[Request], bool] = lambda _: False,
 ) -> FastAPI:
     """`authenticate` names the request's owner, who sees only their own cases unless they are a reviewer."""
-    app = FastAPI(
-        openapi_url=None,
-        max_body_size=LARGEST_UPLOAD,
-        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
-    )
+    app = FastAPI(openapi_url=None, max_body_size=LARGEST_UPLOAD, telemetry=NO_TELEMETRY)
     app.state.service, app.state.policies = service, offered_policies(service.policy)
     app.include_router(router)
     app.mount("/static", StaticFiles(packages=[("agent.review", "static")]))

@@ -11,12 +11,14 @@ from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp
 
 from agent.api import create_api
+from agent.api.gate import NO_TELEMETRY
+from agent.api.problems import error_response
 from agent.review import create_review
 from agent.settings import Settings
 from agent.web.access import LinkAccess
 from agent.web.chat import Chat
 from agent.web.door import Door, authenticate, visitor
-from agent.web.guard import NO_TELEMETRY, Guard, error_response
+from agent.web.guard import Guard
 from agent.web.model_choice import ModelChoice
 from agent.web.panel import create_panel
 from agent.web.rates import Rate

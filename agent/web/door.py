@@ -5,9 +5,10 @@ from contextvars import ContextVar
 from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from agent.api.problems import error_response
 from agent.errors import SignedOut, StoreError, TooFast
 from agent.web.access import Access, Visitor
-from agent.web.guard import PROBES, error_response, refuse
+from agent.web.guard import PROBES, refuse
 from agent.web.rates import Rate
 
 # Chainlit does not tell its data layer who is asking. A socket's handlers inherit these from its opening request.
@@ -47,8 +48,7 @@ class Door:
                     found = await self._access.identify(request)
                     self._rate.spend(found.name if found else f"from {address}")
             except TooFast as error:
-                response = error_response(429, error.code, error.message)
-                response.headers["retry-after"] = str(error.seconds)
+                response = error_response(429, error.code, error.message, headers={"retry-after": str(error.seconds)})
                 return await refuse(response, scope, receive, send)
             except StoreError as error:
                 # A stranger may be asking, and the error's own message can name the database's address.

@@ -7,17 +7,16 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from urllib.parse import SplitResult, urlsplit
 
-from fastapi.telemetry import TelemetryConfig
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from agent.api.gate import bounded
-from agent.api.problems import too_large
+from agent.api.problems import LARGEST_BODY as LARGEST_BODY  # The socket has this limit too.
+from agent.api.problems import error_response, too_large
 from agent.files.limits import LARGEST_EXPORT, LARGEST_UPLOAD
 from agent.settings import is_loopback
 
-LARGEST_BODY = 1024 * 1024
 LARGER_BODIES = {
     "/project/file": LARGEST_UPLOAD,
     "/api/cases/*/attachments": LARGEST_UPLOAD,
@@ -25,12 +24,7 @@ LARGER_BODIES = {
 }
 """The paths that may take more, each with its own limit in bytes."""
 PROBES = ("/api/health", "/api/ready")
-NO_TELEMETRY: TelemetryConfig = {"tracing": False, "metrics": False, "logs": False, "auto_configure": False}
 _CACHED = {"assets": "max-age=86400", "public": "no-cache"}
-
-
-def error_response(status: int, code: str, message: str) -> JSONResponse:
-    return JSONResponse({"error": {"code": code, "message": message}}, status)
 
 
 async def refuse(response: Response, scope: Scope, receive: Receive, send: Send) -> None:

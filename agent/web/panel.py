@@ -8,12 +8,13 @@ from fastapi import Depends, FastAPI, Query, Request
 from fastapi.exceptions import RequestValidationError
 from starlette.responses import Response
 
-from agent.errors import BadInput, BadSetting, ConfidenceError, Conflict, NotFound, SignedOut
+from agent.api.gate import NO_TELEMETRY
+from agent.api.problems import error_response
+from agent.errors import BadInput, BadSetting, ConfidenceError, Conflict, NotFound, SignedOut, StoreError
 from agent.limits import check_step
 from agent.settings import Provider
 from agent.web.access import Access
 from agent.web.door import visitor
-from agent.web.guard import NO_TELEMETRY, error_response
 from agent.web.model_choice import ModelChoice
 from agent.web.turns import Turns
 from agent.workspace.render import Drawn, draw, template
@@ -23,7 +24,7 @@ from engine.steps import Do, Say, Step
 from engine.table import table
 from engine.vocabulary import Frozen, Side
 
-_STATUSES = {BadInput: 400, BadSetting: 400, SignedOut: 401, NotFound: 404, Conflict: 409}
+_STATUSES = {BadInput: 400, BadSetting: 400, SignedOut: 401, NotFound: 404, Conflict: 409, StoreError: 503}
 
 
 class Answer(Frozen):

@@ -2,7 +2,9 @@
 
 import json
 import socket
+import sqlite3
 import uuid
+from contextlib import closing
 
 import pytest
 from websockets.exceptions import InvalidStatus
@@ -145,6 +147,26 @@ def test_too_large_a_body_is_refused_whether_or_not_it_declares_its_size(browser
     body = b" " * (LARGEST_BODY + 1)
     assert browser.post("/api/cases/start", content=body).status_code == 413
     assert browser.post("/project/threads", content=iter([body[:9], body[9:]])).status_code == 413
+
+
+def test_the_api_has_one_limit_and_one_shape_of_error_whichever_layer_refuses(browser):
+    start = json.dumps({"scenario": OPENING}).encode().ljust(LARGEST_BODY)
+    as_json = {"content-type": "application/json"}
+    assert browser.post("/api/cases/start", content=start, headers=as_json).status_code == 200
+    refused = [
+        browser.post("/api/cases/start", content=start + b" ", headers=as_json),
+        browser.get("/api/cases", headers={"origin": "null"}),
+        browser.get("/api/cases/none"),
+    ]
+    assert [list(each.json()["error"]) for each in refused] == [["code", "message", "field"]] * 3
+
+
+def test_a_button_pressed_on_a_locked_database_is_a_503(server, browser):
+    case_id = server.case(OPENING)
+    with closing(sqlite3.connect(server.folder / "home" / "confidence.db", isolation_level=None)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        response = browser.post(f"/workspace/cases/{case_id}/steps", json={"do": "next"}, timeout=60)
+    assert (response.status_code, response.json()["error"]["code"]) == (503, "store_error")
 
 
 def test_a_turn_reports_to_nobody_and_logs_no_words(server, browser, outside):
