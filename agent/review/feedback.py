@@ -32,7 +32,7 @@ def set_thumb(
     """None takes the thumb back."""
     if value not in (1, -1, None):
         raise BadInput("A thumb is 1 (up) or -1 (down).")
-    thumb = Thumb(value=value, comment=_tidy(comment or "", "comment") or None) if value else None
+    thumb = Thumb(value=value, comment=tidy(comment or "", "comment") or None) if value else None
     _replace(store, owner, case_id, turn, tables.thumbs, thumb)
 
 
@@ -44,7 +44,7 @@ def thumbs(store: Store, owner: str, case_id: str) -> dict[int, Thumb]:
 
 def set_label(store: Store, owner: str, case_id: str, turn: int, label: Label) -> None:
     """An empty label clears the one before."""
-    label = Label(behaviour=label.behaviour, note=_tidy(label.note, "note"))
+    label = Label(behaviour=label.behaviour, note=tidy(label.note, "note"))
     _replace(store, owner, case_id, turn, tables.labels, None if label == Label() else label)
 
 
@@ -61,7 +61,8 @@ def _rows(store: Store, owner: str, case_id: str, table: Table) -> list[Row[Any]
         return list(db.execute(select(table).where(table.c.case_id == case_id)))
 
 
-def _tidy(text: str, noun: str) -> str:
+def tidy(text: str, noun: str) -> str:
+    """A note or a comment as it is stored. Raises BadInput."""
     # PostgreSQL cannot hold a null character.
     text = text.replace("\0", "").strip()
     if text:

@@ -6,14 +6,14 @@ import zlib
 from collections import defaultdict
 from contextlib import suppress
 from datetime import UTC, datetime
-from typing import BinaryIO
+from typing import BinaryIO, Self
 
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
 from agent.errors import BadInput, NotFound
 from agent.files.limits import without_pages
 from agent.limits import title_from
-from agent.review.feedback import LAST_TURN, set_label, set_thumb
+from agent.review.feedback import LAST_TURN, set_label, set_thumb, tidy
 from agent.review.lines import read_lines
 from agent.review.replay import message_of
 from agent.review.turns import ReviewedTurn, Turns
@@ -45,6 +45,16 @@ class _Line(ReviewedTurn):
     def _by_name(cls, step: Step) -> Step:
         """A turn record never holds a file's text, and this is no way to bring one in."""
         return without_pages(step)
+
+    @model_validator(mode="after")
+    def _feedback_can_be_stored(self) -> Self:
+        """Refused any later, it would leave part of the file behind."""
+        try:
+            tidy(self.label.note if self.label else "", "note")
+            tidy((self.thumb and self.thumb.comment) or "", "comment")
+        except BadInput:
+            raise ValueError("a note or a comment is blank or broken") from None
+        return self
 
     @property
     def name(self) -> str:

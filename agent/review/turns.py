@@ -74,6 +74,8 @@ class Conversation(Frozen):
     id: str
     owner: str
     title: str
+    turn: int
+    """The latest begun. One that did not finish has no mark."""
     updated_at: str
     marks: tuple[Mark, ...]
 
@@ -87,6 +89,7 @@ def _same_turn(table: Table) -> ColumnElement[bool]:
 
 
 _JOINED = turns.join(cases).outerjoin(labels, _same_turn(labels)).outerjoin(thumbs, _same_turn(thumbs))
+_OF_A_CONVERSATION = (cases.c.id, cases.c.owner, cases.c.title, cases.c.turn, cases.c.updated_at)
 _SHOULD_BE = labels.c.behaviour.label("should_be")
 _LABELS: dict[LabelFilter, ColumnElement[bool]] = {
     "unlabelled": labels.c.behaviour.is_(None),
@@ -159,11 +162,11 @@ class Turns:
 
     def conversations(self, offset: int, limit: int) -> list[Conversation]:
         """Those with a turn that passes the filter, the latest first, each with its whole timeline."""
-        page = self._select(cases.c.id, cases.c.owner, cases.c.title, cases.c.updated_at).distinct()
+        page = self._select(*_OF_A_CONVERSATION).distinct()
         return self._with_marks(page.order_by(cases.c.updated_at.desc(), cases.c.id).offset(offset).limit(limit))
 
     def conversation(self, case_id: str) -> Conversation:
-        wanted = select(cases.c.id, cases.c.owner, cases.c.title, cases.c.updated_at)
+        wanted = select(*_OF_A_CONVERSATION)
         found = case_id.isprintable() and self._with_marks(wanted.where(self._owned(), cases.c.id == case_id))
         if not found:
             raise NotFound("There is no such conversation. It may have been deleted.")

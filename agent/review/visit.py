@@ -12,10 +12,9 @@ from pydantic import ValidationError
 from agent.errors import BadInput
 from agent.review.feedback import LONGEST_NOTE
 from agent.review.policies import Offered
-from agent.review.replay import BEHAVIOURS, REQUEST
+from agent.review.replay import BEHAVIOURS
 from agent.review.turns import Filter, Turns
 from agent.store import Store
-from engine.commitment import PLAIN_WORDS
 
 TURNS_IN_A_CONVERSATION_PAGE = 50
 
@@ -26,7 +25,7 @@ _templates = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_templates.globals.update(BEHAVIOURS=BEHAVIOURS, REQUEST=REQUEST, PLAIN_WORDS=PLAIN_WORDS, LONGEST_NOTE=LONGEST_NOTE)
+_templates.globals.update(BEHAVIOURS=BEHAVIOURS, LONGEST_NOTE=LONGEST_NOTE)
 _templates.filters.update(
     number="{:,}".format,
     percent="{:.0%}".format,

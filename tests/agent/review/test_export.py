@@ -142,6 +142,7 @@ def test_a_bad_file_keeps_nothing(client, run, monkeypatch):
     for content, name, cause in [
         (run + b"16 passed", "run.jsonl", "run.jsonl, line 6"),
         (run.replace(b"No need.", b"x" * 2001), "run.jsonl", "run.jsonl, line 2"),
+        (run.replace(b"No need.", rb"\u200b"), "run.jsonl", "run.jsonl, line 2"),
         (b"", "run.jsonl", "is empty"),
         (gzip.compress(run)[:-20], "run.jsonl.gz", "not a whole gzip file"),
         (gzip.compress(run * 3), "run.jsonl.gz", "over the limit"),

@@ -117,6 +117,14 @@ def test_a_long_conversation_comes_in_pages(client, desk, case_id):
     assert f"/cases/{case_id}?first=50#turn-51" in client.get("/turns?start=50").text
 
 
+def test_a_stopped_turn_that_begins_a_page_can_be_reached(client, desk, store, case_id, monkeypatch):
+    monkeypatch.setattr(pages, "TURNS_IN_A_CONVERSATION_PAGE", 5)
+    assert "?first=5" not in client.get(f"/cases/{case_id}").text
+    store.append(desk.case, StepReceived(at=desk.case.updated_at, turn=5, step=Say(say="Never answered.")))
+    page = client.get(f"/cases/{case_id}").text
+    assert "?first=5" in page and "Never answered." not in page
+
+
 def test_the_overview_counts_behaviours_labels_and_rules(database_url, client, store, label, talk):
     label(0, "continue")
     label(1, "continue")
