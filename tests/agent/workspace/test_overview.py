@@ -171,6 +171,12 @@ def test_a_turn_without_a_record_is_working_stopped_or_broken(desk):
     assert recovery(Scene(desk.case, None, activity=Activity(fault="It broke."))).kind == "unexpected"
 
 
+def test_a_busy_model_says_so_and_how_many_are_waiting(desk):
+    scene = Scene(desk.case, None, activity=Activity(working=True))
+    assert "busy" not in draw(scene, ModelState(name="embedded")).dock
+    assert re.search("The model is busy.* 3 waiting", draw(scene, ModelState(name="embedded", waiting=3)).dock)
+
+
 def test_developer_details_are_built_only_when_unfolded(desk):
     finding = desk.say("The rent is going up. {firm change}").findings[0]
     assert finding.source_id[:12] not in panel(desk.scene())
