@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from engine.draft import Draft
 from engine.reading import Reading, Span
 from engine.selection import open_questions
+from engine.sentences import sentence_ends
 from engine.steps import PAGE_BREAK
 
 MOST_CLAIMS = 8
@@ -13,17 +14,16 @@ MOST_CONCERNS = 16
 # A passage is a run of whole sentences, so a short paragraph keeps its qualifiers.
 SHORTEST_PASSAGE, USUAL_PASSAGE, LONGEST_PASSAGE = 9, 280, 900
 _BLOCK_END = re.compile(rf"{PAGE_BREAK}|\n[ \t\r]*\n|\n(?=[ \t]*(?:[-*•#|]|\d+[.)] ))|\Z")
-_SENTENCE_END = re.compile(r"(?<!\b[A-Z][a-z]\.)(?<=[.!?。])\s+(?![a-z\d])|\Z")
 
 
 def passages(text: str) -> Iterator[tuple[int, int]]:
     start = 0
     for block in _BLOCK_END.finditer(text):
-        for sentence in _SENTENCE_END.finditer(text, start, block.start()):
-            end = sentence.start()
-            if end == block.start() or end - start >= USUAL_PASSAGE:
+        for end in [start + offset for offset in sentence_ends(text[start : block.start()])]:
+            if end - start >= USUAL_PASSAGE:
                 yield from _trimmed(text, start, end)
-                start = sentence.end()
+                start = end
+        yield from _trimmed(text, start, block.start())
         start = block.end()
 
 

@@ -1,6 +1,5 @@
 """Checks on a model's own sentences about the person: its reflection, and its version of the understanding."""
 
-import re
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -10,13 +9,12 @@ from engine.judge import nearest_findings
 from engine.library import cited
 from engine.proposal import Refusal
 from engine.records import Finding, Line
+from engine.sentences import cut_after_sentence
 from engine.suggestion import Prose, Suggestion
 from engine.understanding import qualified, standing
 
 LONGEST_HELP = 2000
 MOST_SENTENCES = 12
-# The stop after a title is left alone, so that "Dr. Shah" is not cut in two.
-_SENTENCE_BREAK = re.compile(r"(?<!\b[A-Z][a-z]\.)(?<!Mrs\.)(?<=[.!]) (?=[A-Z])")
 
 
 def take_words(draft: Draft, suggestion: Suggestion) -> None:
@@ -43,13 +41,9 @@ def _take_reflection(draft: Draft, text: str) -> None:
         draft.reflection = text
         return
     draft.refusals.append(refusal.model_copy(update={"proposed": {"reflection": text}}))
-    first = _first_sentence(text)
+    first, _ = cut_after_sentence(text)
     if first != text and _against_reflection(draft, first) is None:
         draft.reflection = first
-
-
-def _first_sentence(text: str) -> str:
-    return _SENTENCE_BREAK.split(text, maxsplit=1)[0]
 
 
 def _against_reflection(draft: Draft, text: str) -> Refusal | None:

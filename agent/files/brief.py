@@ -6,13 +6,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from datetime import date
 
-from agent.files.text import ends_a_sentence
 from engine.agenda import FindOut, TippingPoint, tipping_points, to_find_out
 from engine.case import Case
 from engine.commitment import PLAIN_WORDS
 from engine.decision import decision_record, spoken
 from engine.library import Library, quoted
 from engine.records import Finding
+from engine.sentences import ends_a_sentence
 from engine.table import Entry, Table, table
 from engine.understanding import standing
 

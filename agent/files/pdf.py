@@ -13,9 +13,10 @@ from typing import NamedTuple
 from pydantic import BaseModel
 
 from agent.files.limits import check_extent
-from agent.files.text import Unreadable, cut_after_sentence, ends_a_sentence
+from agent.files.text import Unreadable
 from agent.limits import LONGEST_DOCUMENT, MOST_PAGES
 from agent.reader import Reader
+from engine.sentences import cut_after_sentence, ends_a_sentence
 
 MOST_SECONDS = 30
 # Ligatures, and the typesetter's hyphen.

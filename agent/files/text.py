@@ -1,4 +1,4 @@
-"""What every kind of file shares: its bytes, their text, and sentences that run over a page."""
+"""What every kind of file shares: its bytes, and their text."""
 
 import re
 import unicodedata
@@ -13,7 +13,6 @@ from agent.files.limits import check_size
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 # A terminal's colours, control codes, soft hyphens and stray byte order marks.
 _UNSEEN = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\ufeff]")
-_SENTENCE_END = re.compile(r"[.!?。][\"'”’)]*(?=\s+[^\sa-z\d]|\s*\Z)|\Z")
 
 
 class Unreadable(BadInput):
@@ -43,13 +42,3 @@ def tidied(page: str) -> str:
     """Pages that look the same become the same."""
     text = unicodedata.normalize("NFC", _UNSEEN.sub("", page.replace("\v", "\n"))).replace("\xa0", " ")
     return "\n".join(line.rstrip() for line in text.split("\n"))
-
-
-def cut_after_sentence(text: str) -> tuple[str, str]:
-    """The rest of a sentence that began on the page before, and what follows it."""
-    end = next(_SENTENCE_END.finditer(text)).end()
-    return text[:end], text[end:].lstrip()
-
-
-def ends_a_sentence(text: str) -> bool:
-    return text.rstrip().rstrip("\"'”’)").endswith((".", "!", "?", "。"))

@@ -11,7 +11,8 @@ from docx.oxml.ns import qn
 
 from agent.errors import BadInput
 from agent.files.limits import check_extent, megabytes
-from agent.files.text import Unreadable, cut_after_sentence, ends_a_sentence
+from agent.files.text import Unreadable
+from engine.sentences import cut_after_sentence, ends_a_sentence
 from engine.steps import PAGE_BREAK
 
 LARGEST_UNPACKED = 50 * 1024 * 1024

@@ -57,6 +57,12 @@ def test_a_short_paragraph_keeps_its_qualifier():
     assert [text[start:end] for start, end in passages(text)] == text.split("\n\n")
 
 
+def test_a_long_paragraph_is_cut_between_sentences_and_not_after_a_title():
+    first = f"The roof is {'very ' * 60}sound, says Mrs. Shah, “unless it rains.”"
+    text = f"{first} The rent is 900."
+    assert [text[start:end] for start, end in passages(text)] == [first, "The rent is 900."]
+
+
 @settings(derandomize=True, max_examples=60)
 @given(
     st.lists(st.sampled_from(["Word ", "x" * 400, ". ", "\n", "\n\n", "\f", "- ", "字", "\r\n"]), max_size=40).map(

@@ -72,6 +72,14 @@ def test_a_sentence_that_runs_over_a_page_keeps_its_qualifier():
     assert (first, second) == ("The roof is sound and needs no work unless it rains.", "Rent is 900.")
 
 
+@pytest.mark.parametrize(("head", "tail"), [("says Dr.", "Shah, unless"), ("says", "our Dr. Shah, unless")])
+def test_a_title_at_a_page_s_edge_ends_no_sentence(head, tail):
+    runs = f"<w:r><w:t>It is sound, {head} </w:t><w:lastRenderedPageBreak/><w:t>{tail} it rains. Two.</w:t></w:r>"
+    paragraph = parse_xml(f"<w:p {nsdecls('w')}>{runs}</w:p>")
+    content = word(build=lambda document: document.element.body.sectPr.addprevious(paragraph))
+    assert pages("a.docx", content) == [f"It is sound, {head} {tail} it rains.", "Two."]
+
+
 def test_no_sentence_of_a_flowing_pdf_is_cut():
     read = pages("a.pdf", pdf([" ".join([LONG] * 7)] * 12))
     assert len(read) > 2 and sum(page.count(LONG) for page in read) == 84
