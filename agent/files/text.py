@@ -1,16 +1,13 @@
 """What every kind of file shares: its bytes, and their text."""
 
+import io
 import re
 import unicodedata
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
 from agent.errors import BadInput
 from agent.files.limits import check_size
 
-# Given every code page, a short text with one accent is often taken for Baltic or Chinese.
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 # A terminal's colours, control codes, soft hyphens and stray byte order marks.
 _UNSEEN = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\ufeff]")
 
@@ -32,10 +29,13 @@ def content_of(path: Path, largest: int) -> bytes:
 
 
 def decoded(content: bytes) -> str:
-    match = from_bytes(content, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False).best()
-    if match is None or "\0" in (text := str(match)):
-        raise Unreadable("That file is not text that can be read. Save it as UTF-8, and try again.")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    problem = "That file is not text that can be read. Save it as UTF-8, and try again."
+    if b"\0" in content:
+        raise Unreadable(problem)
+    try:
+        return io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig").read()
+    except UnicodeDecodeError:
+        raise Unreadable(problem) from None
 
 
 def tidied(page: str) -> str:
