@@ -79,7 +79,8 @@ def _parsed(content: bytes) -> Archive:
         # Twice, since the store must be able to read back what it writes: NaN, for one, is written as null.
         return Archive.model_validate_json(Archive.model_validate_json(text).model_dump_json())
     except ValidationError as error:
-        first = error.errors(include_input=False)[0]
+        # A step with one bad value also fails as each other kind of step, with fields missing and unknown.
+        first = min(error.errors(include_input=False), key=lambda each: each["type"] in ("missing", "extra_forbidden"))
         # These two would repeat what the file holds.
         unknown = first["type"] in ("extra_forbidden", "union_tag_invalid")
         place = ".".join(map(str, first["loc"][: -1 if first["type"] == "extra_forbidden" else None])) or "its top"

@@ -119,6 +119,13 @@ def test_what_is_no_export_says_so(elsewhere, make, cause):
         bring(elsewhere, make())
 
 
+def test_a_bad_value_in_a_step_is_named(elsewhere):
+    archive = json.loads(EXPORT.read_bytes())
+    next(event["step"] for event in archive["events"] if event.get("step", {}).get("date"))["date"] = "31/01/2027"
+    with pytest.raises(BadInput, match=r"date\. Input should be a valid date"):
+        bring(elsewhere, json.dumps(archive))
+
+
 class AnyExport(test_invariants.AnyConversation):
     """The checks on an import must never refuse what the engine itself wrote."""
 
