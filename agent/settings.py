@@ -7,7 +7,7 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Literal, Self, cast
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 import platformdirs
 from pydantic import AfterValidator, Field, HttpUrl, SecretStr, ValidationError, field_validator, model_validator
@@ -34,6 +34,11 @@ def base_url(text: str) -> str:
     if not valid:
         raise ValueError("give a base address such as http://localhost:11434 or https://example.com/v1")
     return str(HttpUrl(text)).rstrip("/")
+
+
+def sqlite_url(file: Path) -> str:
+    """Quoted, since a `?` or a `%` in a path would be read as part of the URL."""
+    return f"sqlite:///{quote(str(file))}"
 
 
 def is_loopback(host: str) -> bool:
@@ -128,7 +133,7 @@ class Settings(BaseSettings):
 
     @property
     def resolved_database_url(self) -> str:
-        return self.database_url or f"sqlite:///{self.ensure_home() / 'confidence.db'}"
+        return self.database_url or sqlite_url(self.ensure_home() / "confidence.db")
 
     def ensure_home(self) -> Path:
         """The data folder, created for its owner alone."""

@@ -169,11 +169,12 @@ def move_cases(flags: Flags, owner: Annotated[str, Argument(metavar="OWNER")], n
 @with_database
 def copy_from_file(flags: Flags, file: Annotated[Path, Argument(metavar="FILE")]) -> None:
     """Copy in the cases of a SQLite file, such as confidence.db. Each keeps its owner."""
+    from agent.settings import sqlite_url
     from agent.store.owners import copy_cases
 
     if not file.is_file():
         raise NotFound(f"{file} is not a file. Give the confidence.db in a data folder.")
-    with open_store({"database_url": f"sqlite:///{file}"}) as source, open_store(flags) as target:
+    with open_store({"database_url": sqlite_url(file)}) as source, open_store(flags) as target:
         typer.echo(f"Cases copied: {copy_cases(source, target)}.")
 
 

@@ -6,7 +6,7 @@ from agent.embed import Agent, Conversation
 from agent.library import load_policy
 from agent.models import Model
 from agent.service import LOCAL_USER, Conversations
-from agent.settings import Mode
+from agent.settings import Mode, sqlite_url
 from agent.store import Store
 from engine.policy import Policy
 from engine.turn_record import TurnRecord
@@ -29,5 +29,5 @@ class TrialConversation(Conversation):
 def trial_agent(folder: Path, model: Model | None, mode: Mode | None, policy: Policy | str) -> Agent:
     """An agent that no setting in the environment can reach."""
     policy = load_policy(policy) if isinstance(policy, str) else policy
-    store = Store(f"sqlite:///{folder / 'cases.db'}")
+    store = Store(sqlite_url(folder / "cases.db"))
     return Agent(Conversations(store, model, mode or ("full" if model else "narrow"), policy))

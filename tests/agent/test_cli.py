@@ -83,6 +83,14 @@ def test_check_tries_every_part_and_says_how_to_mend_one(tmp_path):
     assert "ollama pull m" in unwell.stdout
 
 
+@pytest.mark.parametrize("name", ["what?", "my%20cases", "my café"])
+def test_the_database_is_in_the_data_folder_whatever_its_name(tmp_path, name):
+    home = tmp_path / "homes" / name
+    assert confidence("import", ROOT / "tests" / "samples" / "format-1.json", "--home", home).exit_code == 0
+    assert list(home.parent.iterdir()) == [home]
+    assert confidence("cases", "copy", home / "confidence.db").stdout == "Cases copied: 1.\n"
+
+
 def test_compare_reads_what_run_printed(tmp_path):
     turns = tmp_path / "turns.jsonl"
     turns.write_text(confidence("run", ROOT / "examples" / "warehouse.yaml", "--model", "none", "--json").stdout)
