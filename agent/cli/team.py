@@ -1,5 +1,6 @@
 """The operator's commands. They work on the database, so they hold for every server on it at once."""
 
+import sqlite3
 import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -10,7 +11,7 @@ import typer
 from typer import Argument, Option
 
 from agent.cli.flags import Flags, with_database
-from agent.errors import NotFound
+from agent.errors import BadInput, NotFound
 
 if TYPE_CHECKING:
     from agent.store import Store
@@ -174,6 +175,12 @@ def copy_from_file(flags: Flags, file: Annotated[Path, Argument(metavar="FILE")]
 
     if not file.is_file():
         raise NotFound(f"{file} is not a file. Give the confidence.db in a data folder.")
+    # Opening it as a store would add our tables to another program's database.
+    try:
+        with closing(sqlite3.connect(file)) as found:
+            found.execute("SELECT 1 FROM alembic_version, cases LIMIT 0")
+    except sqlite3.Error as error:
+        raise BadInput(f"No cases can be read from {file}: {error}. Give the confidence.db in a data folder.") from None
     with open_store({"database_url": sqlite_url(file)}) as source, open_store(flags) as target:
         typer.echo(f"Cases copied: {copy_cases(source, target)}.")
 

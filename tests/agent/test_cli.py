@@ -1,6 +1,8 @@
 import json
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -89,6 +91,16 @@ def test_the_database_is_in_the_data_folder_whatever_its_name(tmp_path, name):
     assert confidence("import", ROOT / "tests" / "samples" / "format-1.json", "--home", home).exit_code == 0
     assert list(home.parent.iterdir()) == [home]
     assert confidence("cases", "copy", home / "confidence.db").stdout == "Cases copied: 1.\n"
+
+
+def test_copying_from_another_program_s_database_leaves_it_untouched(tmp_path):
+    file = tmp_path / "other.db"
+    with closing(sqlite3.connect(file)) as other:
+        other.execute("CREATE TABLE notes (text)")
+    before = file.read_bytes()
+    result = confidence("cases", "copy", file)
+    assert (result.exit_code, file.read_bytes()) == (2, before)
+    assert "Give the confidence.db" in result.stderr
 
 
 def test_compare_reads_what_run_printed(tmp_path):
