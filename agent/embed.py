@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Self
 
 from anyio.from_thread import BlockingPortal, start_blocking_portal
+from pydantic import ValidationError
 
-from agent.errors import Conflict
+from agent.errors import BadInput, Conflict
 from agent.files.attachments import attachment, attachment_at
 from agent.files.exports import Format
 from agent.models import OnProgress
@@ -57,8 +58,8 @@ class Conversation:
         date: date | None = None,
     ) -> TurnRecord:
         """Press a button."""
-        return self.take(
-            Do(
+        try:
+            step = Do(
                 do=action,
                 target=target,
                 text=text,
@@ -68,7 +69,10 @@ class Conversation:
                 stance=stance,
                 date=date,
             )
-        )
+        except ValidationError as error:
+            problem = error.errors()[0]
+            raise BadInput(f"'{problem['loc'][0]}' is not valid. {problem['msg']}.") from None
+        return self.take(step)
 
     def attach(self, file: str | Path, content: bytes | None = None) -> TurnRecord:
         """Attach a file as evidence. With `content`, `file` is only its name."""

@@ -1,7 +1,7 @@
 import pytest
 
 from agent.embed import Agent
-from agent.errors import Conflict, ModelError
+from agent.errors import BadInput, Conflict, ModelError
 from agent.models import ScriptedModel
 
 
@@ -32,6 +32,12 @@ def test_a_conversation_begins_once_and_before_any_button(conversation):
     conversation.start("Should I sell my car?")
     with pytest.raises(Conflict, match="has begun"):
         conversation.start("Should I sell my bike?")
+
+
+def test_a_button_that_does_not_exist_is_bad_input(conversation):
+    conversation.start("Should I sell my car?")
+    with pytest.raises(BadInput, match="'summarise'"):
+        conversation.do("summarize")
 
 
 def test_an_embedded_agent_resumes_a_saved_case():
