@@ -1,7 +1,6 @@
 """One request to a model's server, with every way that it can fail turned into a ModelError."""
 
 import asyncio
-import ipaddress
 import json
 import ssl
 from collections.abc import AsyncIterator, Mapping, Sequence
@@ -15,6 +14,7 @@ from pydantic import JsonValue, ValidationError
 
 from agent.errors import ModelError
 from agent.models.seam import Completion, Message, OnProgress, Progress, Request
+from agent.settings import is_loopback
 
 Body = dict[str, JsonValue]
 
@@ -172,7 +172,7 @@ def client_for(url: str, read_seconds: float | None = None) -> httpx.AsyncClient
     """A client that honours proxy variables, except that words meant for this machine never go to a proxy."""
     timeout = httpx.Timeout(None, connect=_CONNECT_SECONDS, read=read_seconds)
     try:
-        return httpx.AsyncClient(timeout=timeout, verify=_certificates(), trust_env=not is_loopback(url))
+        return httpx.AsyncClient(timeout=timeout, verify=_certificates(), trust_env=not reaches_this_machine(url))
     except (ImportError, ValueError, httpx.InvalidURL):
         message = "A proxy variable cannot be used. Set HTTPS_PROXY and ALL_PROXY to an HTTP proxy, or unset them."
         raise ModelError("provider_unavailable", message, recoverable=False) from None
@@ -187,10 +187,7 @@ def _certificates() -> ssl.SSLContext:
         raise ModelError("provider_unavailable", message, recoverable=False) from None
 
 
-def is_loopback(url: str) -> bool:
+def reaches_this_machine(url: str) -> bool:
+    """Wider than the addresses that are safe to listen on: a request to "every address" stays here too."""
     host = httpx.URL(url).host.rstrip(".")
-    try:
-        address = ipaddress.ip_address(host)
-    except ValueError:
-        return host == "localhost" or host.endswith(".localhost")
-    return address.is_loopback or address.is_unspecified
+    return is_loopback(host) or host.endswith(".localhost") or host in ("0.0.0.0", "::")

@@ -12,7 +12,7 @@ from pydantic import BaseModel, JsonValue, ValidationError
 from agent.api.problems import Problem
 from agent.api.views import CaseView
 from agent.errors import BadSetting, ConfidenceError
-from agent.models.http import client_for, is_loopback
+from agent.models.http import client_for, reaches_this_machine
 from agent.scripts.format import Turn
 from agent.scripts.results import Counts, Played
 from agent.scripts.targets import Graph
@@ -82,7 +82,7 @@ async def remote(settings: Settings, url: str, *, keep: bool = False) -> AsyncIt
         url = base_url(url).removesuffix("/api")
     except ValueError:
         raise BadSetting("--url is not valid: give the server's address, such as http://127.0.0.1:8000.") from None
-    if not (settings.token or is_loopback(url)):
+    if not (settings.token or reaches_this_machine(url)):
         raise BadSetting("Give that server's token as CONFIDENCE_TOKEN (--token). Your own stays on this machine.")
     async with client_for(url, _CALLS_TO_WAIT_FOR * settings.model_timeout) as client:
         client.base_url = httpx.URL(f"{url}/api/")

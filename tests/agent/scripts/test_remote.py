@@ -100,7 +100,7 @@ def test_a_server_that_is_down_fails_the_script(write, run):
 
 
 def test_the_stored_token_is_not_sent_to_another_machine(write, run, monkeypatch):
-    monkeypatch.setattr("agent.scripts.remote.is_loopback", lambda url: False)
+    monkeypatch.setattr("agent.scripts.remote.reaches_this_machine", lambda url: False)
     with MockProvider() as elsewhere:
         result = run(write(json.dumps({"scenario": "Hi"})), "--url", elsewhere.url)
     assert (result.exit_code, elsewhere.requests) == (2, [])
