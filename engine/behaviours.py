@@ -109,7 +109,7 @@ def carry_on(draft: Draft, lead: str | None = None) -> Reply:
 
 
 def guide_buttons(draft: Draft) -> tuple[Choice, ...]:
-    """A guide that was picked for them can be turned down, or changed for a close rival. If none fitted, they may pick."""
+    """A guide that was picked for them can be turned down or changed for a rival. If none fitted, they may pick."""
     frame, picked = draft.case.frame, draft.guide is not None and draft.is_message
     choices = []
     for guide in draft.near_guides if frame.pattern and (picked or frame.guide is None) else ():

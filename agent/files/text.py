@@ -1,13 +1,16 @@
 """What every kind of file shares: its bytes, and their text."""
 
-import io
 import re
 import unicodedata
 from pathlib import Path
 
+from bs4.dammit import UnicodeDammit
+
 from agent.errors import BadInput
 from agent.files.limits import check_size
 
+# In this order, unless a byte order mark says otherwise. A guess among code pages misreads short texts.
+_ENCODINGS = ["utf-8", "windows-1252"]
 # A terminal's colours, control codes, soft hyphens and stray byte order marks.
 _UNSEEN = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\ufeff]")
 
@@ -29,13 +32,10 @@ def content_of(path: Path, largest: int) -> bytes:
 
 
 def decoded(content: bytes) -> str:
-    problem = "That file is not text that can be read. Save it as UTF-8, and try again."
-    if b"\0" in content:
-        raise Unreadable(problem)
-    try:
-        return io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig").read()
-    except UnicodeDecodeError:
-        raise Unreadable(problem) from None
+    text = UnicodeDammit(content, user_encodings=_ENCODINGS).unicode_markup
+    if text is None or "\0" in text:
+        raise Unreadable("That file is not text that can be read. Save it as UTF-8, and try again.")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def tidied(page: str) -> str:

@@ -13,12 +13,12 @@ from agent.library import load_policy
 from agent.models import Model, open_model
 from agent.reader import Reader
 from agent.reader.remembering import remembering
-from agent.scripts.format import Script, Turn
+from agent.scripts.format import Turn
 from agent.scripts.recording import RecordedRun, RecordedTurn, RecordingModel, ReplayedModel, Tape
 from agent.scripts.results import Counts, Played
 from agent.scripts.supplied import SuppliedModel
 from agent.service import LOCAL_USER, Conversations
-from agent.settings import Settings
+from agent.settings import Settings, sqlite_url
 from agent.store import Store
 from engine.records import Edge, Node
 from engine.turn_record import TurnRecord
@@ -62,7 +62,7 @@ class InProcess:
     async def send(self, played: Played, turn: Turn) -> TurnRecord:
         model = self._model(played, turn)
         # A guide's question calls no model, and a supplied reply must be asked for.
-        supplies = isinstance(script := played.loaded.content, Script) and any(t.model_reply for t in script.all_turns)
+        supplies = played.loaded.supplies_replies
         service = replace(self.service, model=model, guides=None if supplies else self.service.guides)
         if turn.model_reply:
             service = replace(service, mode=turn.model_reply.mode)
@@ -113,6 +113,6 @@ async def in_process(settings: Settings, *, keep: bool = False, replay: Tape | N
     mode = replay.recording.mode if replay else settings.resolved_mode
     with TemporaryDirectory(prefix="confidence-") as folder:
         # Scripts that run side by side take turns to write, and a busy machine must not fail one.
-        store = Store(settings.resolved_database_url if keep else f"sqlite:///{Path(folder) / 'cases.db'}?timeout=120")
+        store = Store(settings.resolved_database_url if keep else f"{sqlite_url(Path(folder, 'cases.db'))}?timeout=120")
         async with aclosing(Conversations(store, model, mode, policy, remembering(Reader.shared()))) as service:
             yield InProcess(service, Counts(), replay=replay)

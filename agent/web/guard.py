@@ -12,8 +12,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from agent.api.gate import bounded
-from agent.api.problems import LARGEST_BODY as LARGEST_BODY  # The socket has this limit too.
-from agent.api.problems import error_response, too_large
+from agent.api.problems import LARGEST_BODY, error_response, too_large
 from agent.files.limits import LARGEST_EXPORT, LARGEST_UPLOAD
 from agent.settings import is_loopback
 

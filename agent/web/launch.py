@@ -13,11 +13,11 @@ import uvicorn
 from filelock import FileLock
 
 from agent.accounts import People
+from agent.api.problems import LARGEST_BODY
 from agent.errors import BadSetting
 from agent.service import Conversations
 from agent.settings import Settings, is_loopback
 from agent.web.confinement import confine_chainlit
-from agent.web.guard import LARGEST_BODY
 from agent.web.logs import keep_words_out_of_logs
 from agent.web.model_choice import ModelChoice
 from agent.web.turns import Turns

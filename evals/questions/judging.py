@@ -41,7 +41,10 @@ def question_sheet(played: Played, dossiers: list[Dossier], judged: dict[str, di
     """Every partner's questions are pooled, and sorted by a hash."""
     for dossier in dossiers:
         asked = {
-            key(dossier.id, e.question): e.question for by in played.values() for e in by.get(dossier.id, ()) if e.question
+            key(dossier.id, e.question): e.question
+            for by in played.values()
+            for e in by.get(dossier.id, ())
+            if e.question
         }
         if waiting := sorted(asked.keys() - judged.keys()):
             yield f"\nOPENING: {dossier.opening}"

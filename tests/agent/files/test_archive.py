@@ -48,9 +48,10 @@ def test_an_imported_case_carries_on_and_can_be_undone(rich):
     assert rich.take(Say(say="More.")).case_id == rich.case_id
 
 
-def test_an_export_that_windows_saved_again_is_the_same_case(elsewhere):
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_an_export_that_windows_saved_again_is_the_same_case(elsewhere, encoding):
     text = EXPORT.read_text(encoding="utf-8")
-    case = bring(elsewhere, text.replace("\n", "\r\n").encode("utf-8-sig"))
+    case = bring(elsewhere, text.replace("\n", "\r\n").encode(encoding))
     assert json.loads(export_case(elsewhere, "ann", case.id))["events"][1] == json.loads(text)["events"][1]
 
 
@@ -106,7 +107,6 @@ def test_a_damaged_export_is_refused_whole(elsewhere, cause):
     ("make", "cause"),
     [
         (lambda: EXPORT.read_bytes()[:9000], "cut short"),
-        (lambda: EXPORT.read_text(encoding="utf-8").encode("utf-16"), "Save it as UTF-8"),
         (lambda: b"", "not an exported case"),
         (lambda: b"[1]", "not an exported case"),
         (lambda: b"# Decision brief", "not an exported case"),

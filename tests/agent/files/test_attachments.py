@@ -17,7 +17,7 @@ LONG = (
     "The tenant may end the lease after two years, provided that six months' notice has been given in writing "
     "and that no rent is owed on the day on which the notice is served on the landlord or on the landlord's agent."
 )
-TEXTS = ["The café’s rent is £900 – “all in”.\n\nIt’s due on the 1st.", "Rent: £900", "José owes €5.\nNaïve?", "€5→½"]
+TEXTS = ["The café’s rent is £900 – “all in”.\n\nIt’s due on the 1st.", "Rent: £900", "José owes €5.\nNaïve?"]
 
 
 def pages(name, content):
@@ -25,25 +25,15 @@ def pages(name, content):
 
 
 @pytest.mark.parametrize("text", TEXTS)
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 def test_text_as_people_save_it_reads_like_a_clean_file(text, encoding, newline):
     assert pages("NOTES.TXT", text.replace("\n", newline).encode(encoding)) == [text]
 
 
-@pytest.mark.parametrize(
-    "content",
-    [
-        "Czynsz wynosi 900 zł.".encode("cp1250"),
-        "Rent: £900".encode("cp1252"),
-        "Rent: 900".encode("utf-16"),
-        "Rent: 900".encode("utf-16-le"),
-        "The café’s rent: ".encode() + b"\xa3900",
-    ],
-)
-def test_another_encoding_is_refused_rather_than_misquoted(content):
-    with pytest.raises(BadInput, match="Save it as UTF-8"):
-        attachment("notes.txt", content)
+@pytest.mark.parametrize("text", ["€5→½", "¼ × £8 ≈ £2", "Czynsz: 900 zł"])
+def test_a_short_text_full_of_symbols_is_not_taken_for_another_encoding(text):
+    assert pages("notes.txt", text.encode()) == [text]
 
 
 def test_what_cannot_be_seen_makes_no_difference():
