@@ -23,7 +23,7 @@ FOLDER = PROMPTS / "situations"
 INDEX = FOLDER / "index.npz"
 # Cosines, set on the dev dossiers. A fit needs one of these scores, with that lead over the next guide.
 CLEAR = ((0.55, 0.035), (0.47, 0.05))
-FAIR = ((0.55, 0.0), (0.47, 0.02), (0.4, 0.05))
+FAIR = ((0.46, 0.0), (0.38, 0.05))
 WORTH_OFFERING, MOST_OFFERED, CLOSE_BEHIND = 0.35, 3, 0.05
 # The lead by which a puzzle's guide overrules the reader's view that an opening is a decision, or the other way round.
 OVERRULES = 0.1
@@ -95,12 +95,13 @@ class Guides:
             either, own = self.ranked(text, _OF_ONE_MATTER), self.ranked(text, [pattern])
             return either if fit([*either[:1], *own[:1]], [(CLEAR[0][0], OVERRULES)]) else own
         stated = any(span.firmness not in (None, "unsure") for span in draft.spans)
-        if case.frame.guide or case.frame.pattern is None or case.turn > LAST_TURN_TO_FIND_ONE or not stated:
+        if case.frame.guide or case.frame.pattern is None or case.turn > LAST_TURN_TO_FIND_ONE:
             return []
         said = [finding.proposition for finding in case.eligible_findings()]
         if case.frame.pattern != "prioritisation":
-            return self.ranked(" ".join([*said, text]), [case.frame.pattern])
-        if draft.asked is None or draft.asked.angle != "most_pressing":
+            told = [*said, text] if stated else said
+            return self.ranked(" ".join(told), [case.frame.pattern]) if stated or draft.intent == "answer" else []
+        if not stated or draft.asked is None or draft.asked.angle != "most_pressing":
             return []
         worry = [said[index] for index in draft.judge.relevant([text], said, 1)]
         return self.ranked(" ".join([*worry, text]), _OF_ONE_MATTER)

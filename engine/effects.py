@@ -163,8 +163,10 @@ def _add_finding(op: ops.AddFinding, draft: Draft) -> None:
 
 
 def _as_context(draft: Draft) -> str | None:
-    """The question as it was put, less the "You said" that leads into a follow-up."""
+    """The question as it was put, less a guide's way in, or the "You said" that leads into a follow-up."""
     asked, put = draft.asked, draft.before.frame.pending.text
+    if asked and asked.guide and put and put.endswith(asked.text):
+        return asked.text
     if asked is None or put != asked.text or asked.label == put:
         return put
     return asked.label if asked.label.endswith("?") else draft.library.phrase("on_a_doubt", 0, doubt=asked.label)

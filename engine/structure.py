@@ -20,6 +20,7 @@ from engine.vocabulary import OpeningKind, Pattern, Relation
 MOST_COMPARED = 12
 MOST_DOUBTS = 6
 MOST_OPTIONS = 4
+LEANING = "leaning"
 PATTERNS: dict[OpeningKind, Pattern] = {
     "decision": "decision",
     "diagnosis": "diagnosis",
@@ -29,10 +30,11 @@ PATTERNS: dict[OpeningKind, Pattern] = {
 
 def options(draft: Draft) -> Iterator[Operation]:
     """People name one option in many ways. The words that state the choice come first, and give it its name."""
+    asked_to_lean = draft.asked is not None and draft.asked.angle == LEANING
     for finding in sorted(draft.findings, key=lambda finding: finding.kind != "choice"):
         span = draft.span_of(finding.id)
         # A lean or a decision usually renames an option that the case already has.
-        renames = span and span.intent != "answer" and len(draft.before.options()) > 1
+        renames = span and (span.intent != "answer" or asked_to_lean) and len(draft.before.options()) > 1
         # Those named in one breath are rivals, so they are not compared with each other.
         known = [option.label for option in draft.case.options()[-MOST_OPTIONS:]]
         for start, end in span.options if span and not renames else ():
@@ -71,6 +73,9 @@ def guided(draft: Draft, by: Author = "engine") -> Iterator[Operation]:
 
 def covered(draft: Draft) -> Iterator[Operation]:
     """A guide's question is not asked if they have just told us. Nothing is recorded as its answer."""
+    if lean := draft.case.eligible(draft.case.frame.lean_id):
+        needless = [q for q in draft.case.live_questions() if q.angle == LEANING and not q.asked]
+        yield from (ops.CoverQuestion(question=question.id, finding=lean.id) for question in needless)
     for finding in [f for f in draft.findings if is_claim(f) and not f.is_bare and not f.document][:MOST_DOUBTS]:
         waiting = [q for q in draft.case.live_questions() if q.in_reserve and q.status == "open"]
         near = nearest_questions(draft.judge, finding.quote, [q for q in waiting if q != draft.asked])[:1]
@@ -133,9 +138,11 @@ def condition(draft: Draft) -> Iterator[Operation]:
 
 
 def lean(draft: Draft) -> Iterator[Operation]:
+    invited = draft.answer if draft.asked and draft.asked.angle == LEANING and draft.intent == "answer" else []
     for finding in draft.findings:
         span = draft.span_of(finding.id)
-        if span and (span.intent == "lean" or (span.intent == "decide" and finding.commitment != "firm")):
+        said = span and (span.intent == "lean" or (span.intent == "decide" and finding.commitment != "firm"))
+        if said or (finding in invited and finding.commitment not in ("unsure", "reported")):
             yield ops.RecordChoice(finding=finding.id, final=False)
             if not any(question.angle == "change_mind" for question in draft.case.live_questions()):
                 yield follow_up(draft, "change_mind", "lean", finding)

@@ -88,7 +88,7 @@ def export(encoder: Encoder, file: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--epochs", type=int, default=2)
+    parser.add_argument("--epochs", type=int, default=3)
     parser.add_argument("--rate", type=float, default=1e-4)
     parser.add_argument("--to", type=Path, default=MODEL / "encoder.onnx")
     options = parser.parse_args()

@@ -128,7 +128,7 @@ advice_met: ["You also said that this would change your mind, and it seems to ha
 advice_wants: ["Whatever you choose has to answer to this:"]
 advice_rests_on: ["That holds only as far as this does:"]
 advice_solid: ["None of those points was a guess or hearsay."]
-advice_guesses: ["Be careful of resting it on these:"]
+advice_guesses: ["Don't rest a choice on this until you've checked it:"]
 advice_check: ["The one thing most worth checking: {question}"]
 
 condition_met: ["You said that this would change your mind: {quote:.} It looks as if it has come about: {news}"]

@@ -6,8 +6,8 @@
 plans:
   decision:
     core: [why_now, options, matters, cost, key_fact, people, afford, risk, limit, deadline, third_option]
-    further: [unknown, fallback, reversible, waiting, base_rate, pre_mortem]
-    beside_a_guide: [matters, options, limit, deadline, third_option]
+    further: [leaning, unknown, fallback, reversible, waiting, base_rate, pre_mortem]
+    beside_a_guide: [matters, options, limit, deadline, third_option, leaning]
   diagnosis:
     core: [where, when, changed, baseline, suspects, elsewhere, tried, runway]
     further: [per_what, unchanged, rule_out, closest, small_test]
@@ -121,6 +121,14 @@ angles:
     why: The time that you have sets how much is worth finding out first.
     route: evidence
     help: Check any offer, contract or notice period for a date, and ask whoever set it whether it can move.
+  leaning:
+    topic: Your lean
+    broad: true
+    text: Which way are you leaning, as of today?
+    plain: If a coin had just decided it, which result would you be hoping for?
+    why: A lean decides nothing, but it shows what is most worth checking.
+    route: user
+    help: Tell yourself that it's settled one way, then the other, and notice which is the relief.
   unknown:
     topic: The biggest gap
     broad: true

@@ -67,6 +67,8 @@ def test_a_guide_s_question_that_they_cannot_answer_comes_back_after_the_others_
     assert turn.behaviour == "continue" and turn.question.id != hard.id
     waiting = open_questions(conversation.case)[-1]
     assert waiting.id == hard.id and waiting.wording == f"{hard.help} {hard.text}"
+    conversation.do("focus", hard.id)
+    assert [finding.question for finding in conversation.say("I still don't know.").findings] == [hard.text]
 
 
 def test_when_they_cannot_put_one_worry_first_it_starts_with_one_and_says_so(conversation):
@@ -78,3 +80,22 @@ def test_when_they_cannot_put_one_worry_first_it_starts_with_one_and_says_so(con
     turn = conversation.say("No idea, sorry.")
     assert conversation.case.frame.guide == "home_old_car_fix_or_change"
     assert "Let's start with" in turn.reply and "My car failed its test" in turn.reply
+
+
+def leaning(conversation):
+    return next(question for question in conversation.case.questions.values() if question.angle == "leaning")
+
+
+def test_they_are_asked_their_lean_and_then_what_would_change_it(conversation):
+    conversation.start("Should I repair my old car or replace it?")
+    conversation.do("focus", leaning(conversation).id)
+    turn = conversation.say("Replacing it.")
+    case = conversation.case
+    assert case.findings[case.frame.lean_id].quote == "Replacing it." and not case.decided
+    assert turn.question.text == "What would change your mind?" and len(case.options()) == 2
+
+
+def test_a_lean_that_was_volunteered_is_not_asked_for(conversation):
+    conversation.start("Should I repair my old car or replace it?")
+    conversation.say("I'm leaning towards replacing it.")
+    assert leaning(conversation).dormant
