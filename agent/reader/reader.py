@@ -13,10 +13,10 @@ from agent.reader.encoder import Embeddings, Encoder, Floats, Logits
 from agent.reader.heads import COLUMNS
 from agent.reader.sentences import Sentences
 from agent.reader.similarity import Similarity
-from agent.reader.verdicts import Odds, Thresholds, likeliest, odds, spans_of
+from agent.reader.verdicts import Odds, Thresholds, likeliest, odds, opening_kind, spans_of
 from agent.reader.words import NO_QUESTION, OPENING_CUE, Vocabulary
 from engine.reading import Reading
-from engine.vocabulary import Asking, OpeningKind, Outcome, Relation, Route, Side, Stance
+from engine.vocabulary import Asking, Outcome, Relation, Route, Side, Stance
 
 MODEL = Path(__file__).parent / "model"
 # All in tokens. Each window is judged only in its middle, where it has context on both sides.
@@ -60,7 +60,7 @@ class Reader:
             moves = COLUMNS["intent"]
             tokens[:, moves] += _ALONE * (self._windowed([], message)[0][:, moves] - tokens[:, moves])
             spans = spans_of(text, words, np.split(tokens, ends), self._thresholds, asked=asked)
-        return Reading(spans=spans, opening=cast(OpeningKind, likeliest(odds(whole, "opening"))) if opening else None)
+        return Reading(spans=spans, opening=opening_kind(whole, self._thresholds) if opening else None)
 
     def answered_by(self, statement: str, questions: Sequence[str]) -> list[int]:
         """The questions that a statement clearly answers without having been asked them, best first."""

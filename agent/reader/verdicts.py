@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import cast
 
 import numpy as np
 
@@ -10,11 +11,13 @@ from agent.reader.encoder import Floats
 from agent.reader.heads import COLUMNS, LABELS
 from agent.reader.words import Word
 from engine.reading import Span
+from engine.vocabulary import OpeningKind
 
 Odds = dict[str, float]
 _DESTRUCTIVE = ("undo", "not_relevant", "restore", "reopen")
 _WITH_CONTENT = ("answer", "decide", "lean")
 _LEAVE_OPEN = ("hedged", "reported", "relative", "unsure")
+_PART_OF_AN_OPTION = 0.2
 _AROUND_AN_OPTION = ".,;:!?…\"“”'‘’()"
 
 
@@ -33,6 +36,8 @@ class Thresholds:
     decide: float = 0.9
     destructive: float = 0.7
     crisis: float = 0.45
+    option: float = 0.95
+    scattered: float = 0.2
     volunteers: float = 0.93
     same: float = 0.5
     relation: float = 0.7
@@ -78,6 +83,12 @@ def spans_of(
     return tuple(spans)
 
 
+def opening_kind(logits: Floats, thresholds: Thresholds) -> OpeningKind:
+    """One of several worries is often a decision, so the network leans towards that."""
+    chances = odds(logits, "opening")
+    return "scattered" if chances["scattered"] >= thresholds.scattered else cast(OpeningKind, likeliest(chances))
+
+
 def _qualifies(span: Span, claim: Span) -> bool:
     """After a guess or hearsay, not knowing ("I haven't seen it myself") is its qualifier, not a second answer."""
     admits = span.firmness == "unsure" and span.kind != "doubt" and span.intent == "answer"
@@ -107,7 +118,7 @@ def _span(text: str, words: Sequence[Word], logits: Sequence[Floats], thresholds
             "kind": _kind(odds(pooled, "kind"), firmness),
             "answers": answers,
             "polarity": side if answers and sides[side] >= thresholds.polarity else None,
-            "options": _options(text, words, logits),
+            "options": _options(text, words, logits, thresholds.option),
         }
     )
 
@@ -139,20 +150,21 @@ def _kind(chances: Odds, firmness: str | None) -> str:
     return likeliest(chances, [kind for kind in chances if kind != "doubt" or firmness == "unsure"])
 
 
-def _options(text: str, words: Sequence[Word], logits: Sequence[Floats]) -> list[tuple[int, int]]:
-    runs: list[list[Word]] = []
-    inside = False
+def _options(text: str, words: Sequence[Word], logits: Sequence[Floats], needed: float) -> list[tuple[int, int]]:
+    """A phrase with a doubtful end is probably a fragment, which makes a worse heading than none."""
+    runs: list[list[tuple[Word, float]]] = [[]]
     for word, rows in zip(words, logits, strict=True):
         chances = odds(rows[0], "option")
-        if chances["outside"] < 0.5:
-            if not inside or chances["begins"] > chances["continues"]:
-                runs.append([])
-            runs[-1].append(word)
-        inside = chances["outside"] < 0.5
+        inside = 1 - chances["outside"]
+        listed = runs[-1] and text[runs[-1][-1][0].end - 1] in _AROUND_AN_OPTION
+        if inside < _PART_OF_AN_OPTION or (listed and chances["begins"] > chances["continues"]):
+            runs.append([])
+        if inside >= _PART_OF_AN_OPTION:
+            runs[-1].append((word, inside))
     options = []
-    for run in runs:
-        phrase = text[run[0].start : run[-1].end]
-        if bare := phrase.strip(_AROUND_AN_OPTION):
-            start = run[0].start + phrase.index(bare)
+    for (first, opens), (last, closes) in ((run[0], run[-1]) for run in runs if run):
+        phrase = text[first.start : last.end]
+        if min(opens, closes) >= needed and (bare := phrase.strip(_AROUND_AN_OPTION)):
+            start = first.start + phrase.index(bare)
             options.append((start, start + len(bare)))
     return options

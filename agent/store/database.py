@@ -125,6 +125,8 @@ def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:
     # The driver would otherwise begin transactions late, and leave schema changes outside them.
     connection.isolation_level = None
     connection.executescript("PRAGMA foreign_keys=ON; PRAGMA secure_delete=ON")
+    # SQLite's own knows only ASCII, so a search for "école" would miss "École".
+    connection.create_function("lower", 1, str.lower, deterministic=True)
 
 
 def _unusable(error: BaseException | None) -> StoreError:

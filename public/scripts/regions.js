@@ -24,7 +24,7 @@ let timer;
 export async function request(path, body) {
   const options = body && { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(body) };
   const response = await fetch(`/workspace${path}`, options).catch(() => {
-    throw new Error("Confidence Engine is not running. Start it again, then retry.");
+    throw new Error("Confidence Engine cannot be reached. Retry once it is running again.");
   });
   if (response.ok) return response.status === 204 ? null : response.json();
   const { error } = await response.json().catch(() => ({}));

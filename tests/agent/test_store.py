@@ -265,3 +265,9 @@ def test_an_unusable_url_is_named_but_not_repeated(url):
     with pytest.raises(BadSetting, match="CONFIDENCE_DATABASE_URL") as caught:
         Store(url)
     assert "hunter2" not in caught.value.message
+
+
+def test_a_search_in_sqlite_ignores_the_case_of_any_letter(tmp_path):
+    store = Store(f"sqlite:///{tmp_path / 'cases.db'}")
+    opened(store, "one", title="École or café")
+    assert [store.summaries("ann", 0, 9, search)[1] for search in ("école", "CAFÉ")] == [1, 1]
