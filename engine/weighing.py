@@ -58,7 +58,11 @@ def tipping_points(draft: Draft) -> Iterator[Operation]:
     case = draft.case
     earlier = [f for f in draft.before.eligible_findings() if f.stance == "tipping"][-MOST_WATCHED:]
     for finding in [f for f in _fresh(draft) if earlier and _is_evidence(f) and f.stance == "plain"][:MOST_PLACED]:
-        outcomes = draft.judge.outcomes([condition.proposition for condition in earlier], claim(finding))
+        watched = [condition.proposition for condition in earlier]
+        outcomes = draft.judge.outcomes(watched, claim(finding))
+        if set(outcomes) == {"silent"} and claim(finding) != finding.proposition and not finding.is_bare:
+            # News often comes in place of an answer, and then the question only distracts.
+            outcomes = draft.judge.outcomes(watched, finding.proposition)
         for condition, outcome in zip(earlier, outcomes, strict=True):
             if outcome == "silent" or condition.id == finding.id:
                 continue

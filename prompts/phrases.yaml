@@ -37,8 +37,8 @@ long_condition: ["What you just said depends on something else. What would it ta
 skipped: ["We can come back to that one.", "Let's try something else."]
 
 what_you_said: [what you said]
-changed_supports: ["That counts in favour of one explanation: {quote}"]
-changed_weakens: ["That counts against one explanation: {quote}"]
+changed_supports: ["I read that as counting in favour of one explanation: {quote}"]
+changed_weakens: ["I read that as counting against one explanation: {quote}"]
 changed_favours: ["I read that as a point for {option}, and have put it in your table: {quote}"]
 changed_counts_against: ["I read that as a point against {option}, and have put it in your table: {quote}"]
 changed_guess: ["That backs up something that was uncertain until now: {quote}"]

@@ -84,9 +84,11 @@ class Reader:
     def relate(self, earlier: Sequence[str], statement: str) -> list[Relation]:
         """How a statement bears on each earlier one: neutral unless the reader is confident."""
         relations = []
+        stricter = dict.fromkeys(("supports", "weakens", "unlike"), self._thresholds.ties)
+        stricter["contradicts"] = self._thresholds.contradicts
         for chances in self._judge("relation", ((other, statement) for other in earlier)):
             best = likeliest(chances)
-            needed = self._thresholds.contradicts if best == "contradicts" else self._thresholds.relation
+            needed = stricter.get(best, self._thresholds.relation)
             relations.append(cast(Relation, best if chances[best] >= needed else "neutral"))
         return relations
 

@@ -41,6 +41,8 @@ class Thresholds:
     volunteers: float = 0.93
     same: float = 0.5
     relation: float = 0.7
+    ties: float = 0.9
+    """For evidence on an explanation, and for figures that may be unlike."""
     contradicts: float = 0.8
     corrected: float = 0.3
     faithful: float = 0.85
@@ -151,7 +153,7 @@ def _kind(chances: Odds, firmness: str | None) -> str:
 
 
 def _options(text: str, words: Sequence[Word], logits: Sequence[Floats], needed: float) -> list[tuple[int, int]]:
-    """A phrase with a doubtful end is probably a fragment, which makes a worse heading than none."""
+    """A phrase with a doubtful start is probably a fragment, which makes a worse heading than none."""
     runs: list[list[tuple[Word, float]]] = [[]]
     for word, rows in zip(words, logits, strict=True):
         chances = odds(rows[0], "option")
@@ -162,9 +164,10 @@ def _options(text: str, words: Sequence[Word], logits: Sequence[Floats], needed:
         if inside >= _PART_OF_AN_OPTION:
             runs[-1].append((word, inside))
     options = []
-    for (first, opens), (last, closes) in ((run[0], run[-1]) for run in runs if run):
+    for run in (run for run in runs if run and all(inside >= needed for _, inside in run[:2])):
+        first, last = run[0][0], next(word for word, inside in reversed(run) if inside >= 0.5)
         phrase = text[first.start : last.end]
-        if min(opens, closes) >= needed and (bare := phrase.strip(_AROUND_AN_OPTION)):
+        if bare := phrase.strip(_AROUND_AN_OPTION):
             start = first.start + phrase.index(bare)
             options.append((start, start + len(bare)))
     return options

@@ -6,6 +6,7 @@ import pytest
 from agent.errors import BadSetting
 from agent.guides import INDEX, Guides, key, parse_guide
 from agent.library import load_library
+from engine.agenda import tipping_points
 from engine.selection import open_questions
 
 
@@ -99,3 +100,13 @@ def test_a_lean_that_was_volunteered_is_not_asked_for(conversation):
     conversation.start("Should I repair my old car or replace it?")
     conversation.say("I'm leaning towards replacing it.")
     assert leaning(conversation).dormant
+
+
+def test_news_of_what_would_change_their_mind_is_heard_under_another_question(conversation):
+    conversation.start("Do I take over as the band's conductor or stay as principal cornet?")
+    conversation.say("I'm leaning towards taking over for a year.")
+    conversation.say("If they won't let me play in the contests any more.")
+    conversation.say("I don't know, I haven't asked.")
+    conversation.ask("Which task or person in the group do you find most draining?")
+    conversation.say("The committee says the conductor can't also play at contests.")
+    assert [point.met for point in tipping_points(conversation.case)] == [True]
