@@ -21,7 +21,7 @@ from engine.suggestion import Prose, Reconsideration, Suggestion
 from engine.understanding import standing
 from engine.vocabulary import Frozen
 
-FINDINGS_BUDGET = 4200
+FINDINGS_BUDGET = 3700
 """Characters of earlier findings in a full-mode prompt."""
 OPENING_BUDGET = 560
 """The same in a narrow-mode prompt. Reading the prompt is most of a small model's time."""

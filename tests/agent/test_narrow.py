@@ -2,6 +2,7 @@
 
 import pytest
 
+from agent.guides import Guides
 from agent.models import ScriptedModel
 
 DOG = "Our dog is 12 and has a tumour on her spleen. The vet can operate or we can keep her comfortable."
@@ -15,7 +16,7 @@ def connect(conversation, *replies):
 
 def test_a_guides_question_needs_no_call(conversation):
     model = connect(conversation)
-    assert conversation.start(DOG).question.text == "How much pain or distress is the animal in right now?"
+    assert conversation.start(DOG).question.text == Guides.shared().named("pet_treatment").questions[0].text
     assert not model.requests
 
 
