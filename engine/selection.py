@@ -42,6 +42,8 @@ def _tier(case: Case, question: Question, raised: bool) -> int:
         return 0
     if question.origin in ("person", "lean") or question.hold == "reopened":
         return 1
+    if question.origin == "condition" and question.optional and not favoured:
+        return 6
     if fresh and question.origin in ("condition", "comparability") and not _passed_over(case, question):
         return 2
     if favoured and not (question.optional and case.frame.suggestions_in_a_row >= MOST_SUGGESTIONS_IN_A_ROW):

@@ -97,7 +97,9 @@ def needs_rewording(draft: Draft) -> Question | None:
     # They may well think that they have answered a broad question, so it waits its turn.
     arguable = draft.disputed or (now is not None and now.broad and bool(draft.findings) and not draft.answer)
     # A guide's other questions often supply the answer, so one that they cannot answer yet comes back after those.
-    premature = now is not None and now.guide and all(finding.commitment == "unsure" for finding in draft.answer)
+    # Where it asked for a trade-off, a ranking is no evasion either.
+    expected = ("unsure", "relative") if now and now.angle == "matters" else ("unsure",)
+    premature = now is not None and now.guide and all(finding.commitment in expected for finding in draft.answer)
     return now if missed and not (arguable or raised or premature or draft.action) else None
 
 
@@ -119,7 +121,7 @@ def changes(draft: Draft) -> tuple[ChangeKind, ...]:
         if case.questions[was.id].status == "answered"
     ]
     edges = [op for op in draft.accepted if isinstance(op, ops.AddEdge) and op.by == "engine"]
-    origins = {question.origin for question in draft.surfaced}
+    origins = {question.origin for question in draft.surfaced if not question.minor}
     twin = draft.before.questions.get(asked.same_as or "") if asked and status == "answered" else None
     later = not draft.is_opening
     is_puzzle = case.frame.pattern == "diagnosis"

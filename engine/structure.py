@@ -21,6 +21,7 @@ MOST_COMPARED = 12
 MOST_DOUBTS = 6
 MOST_OPTIONS = 4
 LEANING = "leaning"
+_TERMS = ("matters", "limit", "third_option", "own_user")
 PATTERNS: dict[OpeningKind, Pattern] = {
     "decision": "decision",
     "diagnosis": "diagnosis",
@@ -79,7 +80,7 @@ def covered(draft: Draft) -> Iterator[Operation]:
     for finding in [f for f in draft.findings if is_claim(f) and not f.is_bare and not f.document][:MOST_DOUBTS]:
         waiting = [q for q in draft.case.live_questions() if q.in_reserve and q.status == "open"]
         near = nearest_questions(draft.judge, finding.quote, [q for q in waiting if q != draft.asked])[:1]
-        for index in draft.judge.answered_by(finding.quote, [question.label for question in near]):
+        for index in draft.judge.answered_by(finding.quote, [question.label for question in near], surely=True):
             yield ops.CoverQuestion(question=near[index].id, finding=finding.id)
 
 
@@ -133,7 +134,11 @@ def condition(draft: Draft) -> Iterator[Operation]:
     known = {draft.case.findings[key].quote for q in draft.before.live_questions() for key in q.rests_on}
     for finding in (*draft.answer, *draft.findings):
         if finding.commitment == "conditional" and finding.quote not in known:
-            yield follow_up(draft, "condition", "condition", finding)
+            # A guide that asks for their terms expects a condition, so that one is not pressed ahead of its facts.
+            invited = bool(
+                draft.asked and draft.asked.guide and draft.asked.angle in _TERMS and finding in draft.answer
+            )
+            yield follow_up(draft, "condition", "condition", finding).model_copy(update={"minor": invited})
             return
 
 

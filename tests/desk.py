@@ -49,7 +49,7 @@ class ScriptedReader:
             spans = tuple(span.model_copy(update={"answers": False}) for span in spans)
         return Reading(spans=spans, opening=self.opening if opening else None)
 
-    def answered_by(self, statement, questions):
+    def answered_by(self, statement, questions, *, surely=False):
         return _matching(self.links, questions, statement)
 
     def same_as(self, question, others):

@@ -62,14 +62,18 @@ class Reader:
             spans = spans_of(text, words, np.split(tokens, ends), self._thresholds, asked=asked)
         return Reading(spans=spans, opening=opening_kind(whole, self._thresholds) if opening else None)
 
-    def answered_by(self, statement: str, questions: Sequence[str]) -> list[int]:
+    def answered_by(self, statement: str, questions: Sequence[str], *, surely: bool = False) -> list[int]:
         """The questions that a statement clearly answers without having been asked them, best first."""
         second = self._vocabulary.ids(statement)[:_STATEMENT]
         if not second:
             return []
         inputs = [self._vocabulary.frame(self._vocabulary.ids(question)[-_QUESTION:], second) for question in questions]
         pooled = [logits.tokens[-len(second) - 1 : -1].mean(axis=0) for logits in self._encode(inputs, True)]
-        return _passing([odds(logits, "volunteers")["yes"] for logits in pooled], self._thresholds.volunteers)
+        chances = [odds(logits, "volunteers")["yes"] for logits in pooled]
+        if surely:
+            sure = _passing(chances, self._thresholds.surely)
+            return [index for index in sure if self.relevant([statement], [questions[index]], 1)]
+        return _passing(chances, self._thresholds.volunteers)
 
     def same_as(self, question: str, others: Sequence[str]) -> int | None:
         """The question or doubt that answering this one would also answer."""

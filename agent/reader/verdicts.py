@@ -39,6 +39,8 @@ class Thresholds:
     option: float = 0.95
     scattered: float = 0.2
     volunteers: float = 0.93
+    surely: float = 0.99
+    """For dropping a guide's question unasked, which the person never sees and so cannot put right."""
     same: float = 0.5
     relation: float = 0.7
     ties: float = 0.9

@@ -21,7 +21,7 @@ from engine.suggestion import Prose, Reconsideration, Suggestion
 from engine.understanding import standing
 from engine.vocabulary import Frozen
 
-FINDINGS_BUDGET = 3700
+FINDINGS_BUDGET = 4200
 """Characters of earlier findings in a full-mode prompt."""
 OPENING_BUDGET = 560
 """The same in a narrow-mode prompt. Reading the prompt is most of a small model's time."""
@@ -126,7 +126,10 @@ def _narrow(situation: str, job: str, words: str, stem: str = "", max_tokens: in
 
 
 def _structured(purpose: str, view: dict[str, JsonValue], reply: type[BaseModel], max_tokens: int) -> Request:
-    messages = (Message("system", _system(purpose)), Message("user", json.dumps(view, ensure_ascii=False)))
+    messages = (
+        Message("system", _system(purpose)),
+        Message("user", json.dumps(view, ensure_ascii=False, separators=(",", ":"))),
+    )
     return Request(purpose, messages, strict_schema(reply), max_tokens=max_tokens, temperature=0.2)
 
 

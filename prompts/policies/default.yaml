@@ -45,7 +45,7 @@ rules:
     unless: {last_behaviour: [acknowledge]}
   - name: long_since_a_summary
     behaviour: summarise
-    when: {turns_since_summary: {at_least: 7}, changes: [answered, tentative]}
+    when: {turns_since_summary: {at_least: 7}, changes: [answered, tentative, to_find_out]}
     unless: {changes: [lean, tipping_point, doubt]}
   - name: default
     behaviour: continue

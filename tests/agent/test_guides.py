@@ -110,3 +110,18 @@ def test_news_of_what_would_change_their_mind_is_heard_under_another_question(co
     conversation.ask("Which task or person in the group do you find most draining?")
     conversation.say("The committee says the conductor can't also play at contests.")
     assert [point.met for point in tipping_points(conversation.case)] == [True]
+
+
+def test_terms_that_a_guide_asked_for_are_kept_and_not_pressed_at_once(conversation):
+    conversation.start("Should I repair my old car or replace it?")
+    terms = next(q for q in conversation.case.questions.values() if q.guide and q.angle in ("limit", "third_option"))
+    conversation.do("focus", terms.id)
+    turn = conversation.say("A year would be enough, but only if the garage guarantees the work.")
+    [condition] = [question for question in conversation.case.questions.values() if question.origin == "condition"]
+    assert turn.findings[0].commitment == "conditional" and (turn.question or turn.offer).id != condition.id
+
+
+def test_a_remark_near_a_guide_s_question_does_not_drop_it(conversation):
+    conversation.start("A label has offered our band a three album deal. We've self-released so far and do alright.")
+    guided = [question for question in conversation.case.questions.values() if question.guide]
+    assert len(guided) == 10 and not any(question.dormant for question in guided)

@@ -47,7 +47,7 @@ def test_the_reader_matches_a_question_in_other_words(question, found):
 def test_run_plays_each_line_of_a_file_of_dossiers(write, run):
     asked = Guides.shared().named("home_old_car_fix_or_change").questions[0].text
     first = {"topic": asked, "reply": "The clutch failed.", "label": "firm"}
-    lines = [json.dumps({"id": name, "opening": DOSSIER.opening, "cruxes": [first]}) for name in ("a", "b")]
+    lines = [json.dumps({"id": name, "opening": "Fix my car or replace it?", "cruxes": [first]}) for name in ("a", "b")]
     result = run(write("\n".join(lines), "people.jsonl"), "--max-updates", 2, "--json")
     assert [(record["entry"], record["turn"]) for record in result.records] == [(e, n) for e in "ab" for n in range(3)]
     assert result.records[1]["step"] == {"say": "The clutch failed."}
