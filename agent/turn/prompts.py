@@ -128,7 +128,7 @@ def _narrow(situation: str, job: str, words: str, stem: str = "", max_tokens: in
 def _structured(purpose: str, view: dict[str, JsonValue], reply: type[BaseModel], max_tokens: int) -> Request:
     messages = (
         Message("system", _system(purpose)),
-        Message("user", json.dumps(view, ensure_ascii=False, separators=(",", ":"))),
+        Message("user", json.dumps(view, ensure_ascii=False)),
     )
     return Request(purpose, messages, strict_schema(reply), max_tokens=max_tokens, temperature=0.2)
 
@@ -170,7 +170,9 @@ def _finding_view(finding: Finding) -> JsonValue:
 
 
 def _case_view(case: Case, findings: list[Finding]) -> dict[str, JsonValue]:
-    waiting = [question for question in open_questions(case) if question.angle != ORIENT][:MOST_QUESTIONS]
+    ranked = [question for question in open_questions(case) if question.angle != ORIENT][:MOST_QUESTIONS]
+    # Minor ones are mostly the table's blanks, which repeat an option and a criterion that are both shown.
+    waiting = ranked[:1] + [question for question in ranked[1:] if question.asked or not question.minor]
     unsettled = [q for q in case.live_questions() if q.status in ("tentative", "to_find_out", "parked")][-5:]
     suggested = [i.added for i in case.interpretations.values() if not case.nodes[i.id].excluded]
     view: dict[str, JsonValue] = {
