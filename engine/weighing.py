@@ -19,6 +19,8 @@ from engine.vocabulary import Side
 MOST_PLACED = 6
 MOST_BLANKS = 6
 MOST_WATCHED = 3
+# A statement of this many words usually names its own subject.
+STANDS_ALONE = 8
 # Whatever is said in reply to these may be a criterion, however it is put.
 _ASK_FOR_CRITERIA = ("matters", "limit", "change_mind")
 _SIDES: dict[str | None, Side] = {"yes": "favours", "no": "counts_against"}
@@ -58,11 +60,9 @@ def tipping_points(draft: Draft) -> Iterator[Operation]:
     case = draft.case
     earlier = [f for f in draft.before.eligible_findings() if f.stance == "tipping"][-MOST_WATCHED:]
     for finding in [f for f in _fresh(draft) if earlier and _is_evidence(f) and f.stance == "plain"][:MOST_PLACED]:
-        watched = [condition.proposition for condition in earlier]
-        outcomes = draft.judge.outcomes(watched, claim(finding))
-        if set(outcomes) == {"silent"} and claim(finding) != finding.proposition and not finding.is_bare:
-            # News often comes in place of an answer, and then the question only distracts.
-            outcomes = draft.judge.outcomes(watched, finding.proposition)
+        # News often comes in place of an answer, and then the question only distracts.
+        news = finding.proposition if len(finding.proposition.split()) >= STANDS_ALONE else claim(finding)
+        outcomes = draft.judge.outcomes([condition.proposition for condition in earlier], news)
         for condition, outcome in zip(earlier, outcomes, strict=True):
             if outcome == "silent" or condition.id == finding.id:
                 continue
