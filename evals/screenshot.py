@@ -15,7 +15,7 @@ EARLIER = ("Why have the café's takings dropped since March?", "Should I take t
 OPENING = "Should we move the warehouse to Doncaster or stay in Leeds?"
 # By the topic of the question asked, so that the answers fit in whatever order they come.
 ANSWERS = {
-    "The squeeze": "We turned away two customers last month for lack of room. Next-day delivery is a hard limit for us.",
+    "The squeeze": "We turned away two customers last month. Next-day delivery is a hard limit for us.",
     "Running costs": "The agent says Doncaster is 30% cheaper.",
     "Present lease": "We'd have to give six months' notice.",
     "The move itself": "Maybe £60,000, but that's a guess.",

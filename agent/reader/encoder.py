@@ -1,8 +1,6 @@
 """Runs the shipped network with ONNX Runtime."""
 
-import ctypes
 import os
-import platform
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -12,6 +10,8 @@ from typing import NamedTuple
 import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
+
+from agent.memory import give_back
 
 Floats = NDArray[np.float32]
 PASSES = ThreadPoolExecutor(min(4, os.cpu_count() or 1), "reader")
@@ -42,9 +42,8 @@ def open_session(path: Path) -> onnxruntime.InferenceSession:
     options.intra_op_num_threads = 1
     onnxruntime.disable_telemetry_events()
     session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
-    if platform.libc_ver()[0] == "glibc":
-        # Loading frees more than the model keeps, and this allocator would hold on to it.
-        ctypes.CDLL(None).malloc_trim(0)
+    # Loading frees more than the model keeps.
+    give_back()
     return session
 
 

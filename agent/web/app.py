@@ -13,6 +13,7 @@ from starlette.types import ASGIApp
 from agent.api import create_api
 from agent.api.gate import NO_TELEMETRY
 from agent.api.problems import error_response
+from agent.memory import keep_giving_back
 from agent.review import create_review
 from agent.settings import Settings
 from agent.web.access import LinkAccess
@@ -50,9 +51,10 @@ def create_app(settings: Settings, turns: Turns, models: ModelChoice) -> ASGIApp
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         models.prepare()
-        following = asyncio.create_task(chat.follow_the_store())
+        chores = [asyncio.create_task(chore) for chore in (chat.follow_the_store(), keep_giving_back())]
         yield
-        following.cancel()
+        for chore in chores:
+            chore.cancel()
         await models.aclose()
         await service.aclose()
 
