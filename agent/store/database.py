@@ -2,6 +2,7 @@
 
 import sqlite3
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
@@ -26,6 +27,7 @@ _BEGIN = {
     },
 }
 _ONE_MIGRATION_AT_A_TIME = "SET LOCAL lock_timeout = '10min'; SELECT pg_advisory_xact_lock(hashtext('confidence'))"
+_LOCK_SECONDS = 5
 # Alembic keeps the running migration in a global.
 _ALEMBIC = threading.Lock()
 
@@ -98,12 +100,17 @@ class Database:
                 raise StoreError("The database is from a newer version, and was left untouched. Upgrade.") from error
 
     def _use_a_write_ahead_log(self) -> None:
-        try:
-            # This cannot be set inside a transaction.
-            with closing(self.engine.raw_connection()) as connection:
-                connection.cursor().execute("PRAGMA journal_mode=WAL")
-        except sqlite3.Error as error:
-            raise _unusable(error) from error
+        """This cannot be set inside a transaction, and SQLite does not wait for its lock as it does for others."""
+        deadline = time.monotonic() + _LOCK_SECONDS
+        while True:
+            try:
+                with closing(self.engine.raw_connection()) as connection:
+                    connection.cursor().execute("PRAGMA journal_mode=WAL")
+                return
+            except sqlite3.Error as error:
+                if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                    raise _unusable(error) from error
+            time.sleep(0.02)
 
 
 def _engine(url: str) -> Engine:

@@ -4,6 +4,7 @@ import sqlite3
 import stat
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from functools import reduce
@@ -20,6 +21,7 @@ from agent.embed import Agent
 from agent.errors import BadSetting, Conflict, NotFound, StoreError
 from agent.store import Store, tables
 from agent.store.cases import SNAPSHOT_EVERY
+from agent.store.database import Database
 from engine.case import Case
 from engine.events import CaseNamed, StepReceived, fold
 from engine.steps import Say
@@ -271,3 +273,19 @@ def test_a_search_in_sqlite_ignores_the_case_of_any_letter(tmp_path):
     store = Store(f"sqlite:///{tmp_path / 'cases.db'}")
     opened(store, "one", title="École or café")
     assert [store.summaries("ann", 0, 9, search)[1] for search in ("école", "CAFÉ")] == [1, 1]
+
+
+def test_opening_waits_for_another_process_that_is_writing_as_the_log_is_turned_on(tmp_path, monkeypatch):
+    migrate = Database._migrate
+    with closing(sqlite3.connect(tmp_path / "cases.db", check_same_thread=False)) as other:
+        done = threading.Timer(0.2, other.rollback)
+
+        def migrate_and_be_overtaken(database):
+            migrate(database)
+            other.execute("BEGIN IMMEDIATE")
+            done.start()
+
+        monkeypatch.setattr(Database, "_migrate", migrate_and_be_overtaken)
+        store = Store(f"sqlite:///{tmp_path / 'cases.db'}")
+        done.join()
+    assert opened(store).seq == 2
