@@ -92,7 +92,8 @@ class Guides:
             pattern = PATTERNS.get(draft.reading.opening)
             if pattern not in _OF_ONE_MATTER:
                 return []
-            either, own = self.ranked(text, _OF_ONE_MATTER), self.ranked(text, [pattern])
+            either = self.ranked(text, _OF_ONE_MATTER)
+            own = [match for match in either if match.guide.pattern == pattern]
             return either if fit([*either[:1], *own[:1]], [(CLEAR[0][0], OVERRULES)]) else own
         stated = any(span.firmness not in (None, "unsure") for span in draft.spans)
         if case.frame.guide or case.frame.pattern is None or case.turn > LAST_TURN_TO_FIND_ONE:
@@ -134,7 +135,8 @@ class Guides:
         """The index only saves time: a guide that it lacks is embedded here."""
         with np.load(INDEX) as index:
             known = dict(zip(index["keys"].tolist(), index["vectors"], strict=True))
-        return np.stack([known[key(g)] if key(g) in known else _centre(g) for g in self.all], dtype=np.float32)
+        keyed = ((key(guide), guide) for guide in self.all)
+        return np.stack([known[name] if name in known else _centre(guide) for name, guide in keyed], dtype=np.float32)
 
     def write_index(self) -> None:
         centres = np.stack(list(map(_centre, self.all))).astype(np.float16)

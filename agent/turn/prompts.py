@@ -126,10 +126,7 @@ def _narrow(situation: str, job: str, words: str, stem: str = "", max_tokens: in
 
 
 def _structured(purpose: str, view: dict[str, JsonValue], reply: type[BaseModel], max_tokens: int) -> Request:
-    messages = (
-        Message("system", _system(purpose)),
-        Message("user", json.dumps(view, ensure_ascii=False)),
-    )
+    messages = (Message("system", _system(purpose)), Message("user", json.dumps(view, ensure_ascii=False)))
     return Request(purpose, messages, strict_schema(reply), max_tokens=max_tokens, temperature=0.2)
 
 
